@@ -1,0 +1,167 @@
+package identity
+
+import (
+	"slices"
+	"strings"
+)
+
+const keyEnabled = "Enabled"
+
+// Assess finds what keeps a consumer's nodes from launching and logging in as nodes.
+func (v View) Assess(c *Consumer) *Assessment {
+	a := &Assessment{Consumer: c, Problems: slices.Clone(c.problems), Doubts: slices.Clone(c.doubts)}
+	if c.Role.IsZero() {
+		a.Undecided = len(c.problems) == 0
+	} else {
+		v.assessRole(a)
+		a.Identity = v.Resolve(c.Role)
+		a.Doubts.Add(a.Identity.Doubts...)
+		for _, problem := range v.identityProblems(a) {
+			problem.Doubts.Add(slices.Concat(c.doubts, a.Identity.Doubts)...)
+			a.Problems = append(a.Problems, problem)
+		}
+	}
+	if c.Class != nil {
+		v.assessKeys(a)
+	}
+	for _, problem := range a.Problems {
+		a.Faults |= problem.Faults
+	}
+	return a
+}
+
+func (v View) assessRole(a *Assessment) {
+	if a.Kind == KindMapping {
+		return
+	}
+	role := v.AskRole(a.Role)
+	if a.Class != nil {
+		a.Doubts.Add(role.bestEffort()...)
+	}
+	switch {
+	case role.State == Absent:
+		a.Problems = append(a.Problems, Problem{Cause: RoleNotFound, Faults: NoRole})
+	case role.Value.Trust.ExcludesEC2 && (a.Class != nil || a.Kind == KindNodeGroup):
+		a.Problems = append(a.Problems, Problem{Cause: RoleTrust, Faults: NoTrust})
+	}
+}
+
+func (v View) assessKeys(a *Assessment) {
+	for _, name := range a.Class.Keys {
+		key := v.AskKey(name)
+		a.Doubts.Add(key.bestEffort()...)
+		// A multi-Region key is Updating for a few seconds, and stays usable meanwhile.
+		usable := key.Value.Symmetric && (key.Value.State == keyEnabled || key.Value.State == "Updating")
+		if key.Decided() && !usable {
+			a.Problems = append(a.Problems, Problem{Cause: VolumeKey, Faults: BadKey, Key: name})
+		}
+	}
+}
+
+func (v View) identityProblems(a *Assessment) []Problem {
+	id := a.Identity
+	switch {
+	case id.Via == Undecided:
+		a.Undecided = true
+		return nil
+	case id.Via == ViaEntry:
+		return v.entryProblems(a)
+	case id.Stale && id.Via == ViaMapping && v.Lacks(a.Consumer, id.Username, id.Groups) == 0:
+		// Upstream's authenticator falls through to aws-auth here. Whether EKS does is not documented.
+		return []Problem{{Cause: EntryStale}}
+	case id.Stale && id.Via == ViaMapping:
+		return []Problem{{Cause: EntryStale, Faults: DeadEntry | v.Lacks(a.Consumer, id.Username, id.Groups)}}
+	case id.Stale:
+		return []Problem{{Cause: EntryStale, Faults: DeadEntry | unmapped}}
+	case id.Via == ViaMapping:
+		return v.mappingProblems(a)
+	case a.Needs.Compute == OnAutoMode:
+		return []Problem{{Cause: AutoModeEntry, Faults: unmapped}}
+	}
+	line := v.nearestLine(a.Role)
+	switch {
+	case line == nil:
+		return []Problem{{Cause: RoleNotMapped, Faults: unmapped}}
+	case id.Mode == ModeAPI:
+		return []Problem{{Cause: MappingIgnored, Faults: unmapped, Line: line}}
+	}
+	return []Problem{{Cause: MappingARN, Faults: unmapped, Line: line}}
+}
+
+// nearestLine returns a mapping that was meant for the role, or nil.
+func (v View) nearestLine(role Principal) *Mapping {
+	if lines := v.AWSAuth.Value.Lines(role); len(lines) > 0 {
+		return lines[len(lines)-1]
+	}
+	for _, m := range v.AWSAuth.Value.Strays() {
+		if strings.EqualFold(m.MeantName(), role.Name) {
+			return m
+		}
+	}
+	return nil
+}
+
+func (v View) entryProblems(a *Assessment) []Problem {
+	id := a.Identity
+	faults := v.Lacks(a.Consumer, id.Username, id.Groups)
+	if a.Needs.Compute == OnAutoMode && id.Entry.Type == EC2 {
+		policies := v.AskPolicies(a.Role)
+		a.Doubts.Add(policies.Doubts()...)
+		a.Undecided = !policies.Decided()
+		if a.Undecided || HasPolicy(policies.Value, AutoNodePolicy) {
+			return nil
+		}
+		return []Problem{{Cause: AutoModeEntry, Faults: NoAutoModePolicy, Doubts: policies.Doubts()}}
+	}
+	if faults == 0 {
+		return nil
+	}
+	return []Problem{{Cause: EntryWrongType, Faults: faults | WrongEntry}}
+}
+
+func (v View) mappingProblems(a *Assessment) []Problem {
+	line := a.Identity.Mapping
+	faults := v.Lacks(a.Consumer, line.Username, line.Groups)
+	if faults == 0 {
+		return nil
+	}
+	if a.Needs.Compute == OnAutoMode {
+		return []Problem{{Cause: AutoModeEntry, Faults: faults}}
+	}
+	for _, other := range v.AWSAuth.Value.Lines(a.Role) {
+		if other.Matches(a.Role) && v.Lacks(a.Consumer, other.Username, other.Groups) == 0 {
+			return []Problem{{Cause: MappingOverridden, Faults: faults, Line: other}}
+		}
+	}
+	var problems []Problem
+	if name := faults & (WrongUsername | NoLogin); name != 0 {
+		problems = append(problems, Problem{Cause: MappingUsername, Faults: name, Line: line})
+	}
+	if groups := faults &^ (WrongUsername | NoLogin); groups != 0 {
+		problems = append(problems, Problem{Cause: MappingGroups, Faults: groups, Line: line})
+	}
+	return problems
+}
+
+// Lacks returns the faults that a consumer's nodes would have under a username and groups alone.
+func (v View) Lacks(c *Consumer, username string, groups []string) Faults {
+	var faults Faults
+	for _, group := range c.Needs.MissingGroups(groups) {
+		faults |= map[string]Faults{GroupNodes: NoNodesGroup, GroupWindows: NoWindowsGroup, GroupProxier: NoProxierGroup}[group]
+	}
+	namesTheOnlyNode := len(c.Nodes) == 1 && username == NodePrefix+c.Name
+	if !c.Needs.accepts(username, c.Role.Account) && !namesTheOnlyNode {
+		faults |= WrongUsername
+	}
+	switch c.Needs.Compute {
+	case OnAutoMode:
+		faults |= NoAutoModeEntry | NoAutoModePolicy
+	case OnFargate, OnHybrid:
+		// The authenticator refuses a session that is no EC2 instance as soon as it meets this template.
+		if strings.Contains(username+strings.Join(groups, " "), "{{EC2PrivateDNSName}}") {
+			faults |= NoLogin | WrongUsername
+		}
+	case AnyNode, OnEC2:
+	}
+	return faults
+}

@@ -1,0 +1,162 @@
+package identity
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// The ConfigMap that the authenticator reads, and the annotation that suspends denials for one object.
+const (
+	AWSAuthNamespace = "kube-system"
+	AWSAuthName      = "aws-auth"
+	AllowUntil       = "eks-auth-guard/allow-until"
+)
+
+// AWSAuth is the aws-auth ConfigMap. A nil one maps nobody.
+type AWSAuth struct {
+	// Sections has every key of data, the ones that the authenticator ignores too.
+	Sections   map[string]*Section
+	Immutable  bool
+	AllowUntil string
+	// Applied lists the keys that the last kubectl apply set.
+	Applied []string
+}
+
+// ParseAWSAuth reads the data of a ConfigMap.
+func ParseAWSAuth(data map[string]string) *AWSAuth {
+	a := &AWSAuth{Sections: make(map[string]*Section, len(data))}
+	for key, text := range data {
+		a.Sections[key] = ParseSection(key, text, Placement{})
+	}
+	return a
+}
+
+var noSection Section
+
+// Section returns the section of a key, which is empty if the key is missing.
+func (a *AWSAuth) Section(key string) *Section {
+	if a == nil || a.Sections[key] == nil {
+		return &noSection
+	}
+	return a.Sections[key]
+}
+
+// Lists returns mapRoles and mapUsers, in the order that the authenticator tries them.
+func (a *AWSAuth) Lists() [2]*Section { return [2]*Section{a.Section(MapRoles), a.Section(MapUsers)} }
+
+// Mappings returns every item of mapRoles and mapUsers.
+func (a *AWSAuth) Mappings() []*Mapping {
+	return slices.Concat(a.Section(MapRoles).Mappings, a.Section(MapUsers).Mappings)
+}
+
+// Lookup returns the mapping that the authenticator applies to a principal: the last that matches.
+// It fails if a section that could hold the answer is opaque.
+func (a *AWSAuth) Lookup(p Principal) (*Mapping, *Failure) {
+	for _, s := range a.Lists() {
+		if s.Opaque != nil {
+			return nil, s.Opaque
+		}
+		for _, m := range slices.Backward(s.byTarget[anyPartition(p)]) {
+			if m.Matches(p) {
+				return m, nil
+			}
+		}
+	}
+	return nil, nil
+}
+
+// Lines returns the mappings that name a principal, whether or not they match it.
+func (a *AWSAuth) Lines(p Principal) []*Mapping {
+	key := anyPartition(p)
+	return slices.Concat(a.Section(MapRoles).byTarget[key], a.Section(MapUsers).byTarget[key])
+}
+
+// Strays returns the mappings whose ARN is no role's or user's.
+func (a *AWSAuth) Strays() []*Mapping {
+	return slices.Concat(a.Section(MapRoles).strays, a.Section(MapUsers).strays)
+}
+
+// AllowsAccount reports whether mapAccounts lets an account's unmapped principals in, with no groups.
+func (a *AWSAuth) AllowsAccount(account string) bool {
+	return slices.Contains(a.Section(MapAccounts).Accounts, account)
+}
+
+// Misspelled returns the section whose key looks meant as the given one, or nil.
+func (a *AWSAuth) Misspelled(key string) *Section {
+	if a == nil {
+		return nil
+	}
+	squash := func(text string) string {
+		return strings.TrimSuffix(strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(text)), "s")
+	}
+	for _, other := range slices.Sorted(maps.Keys(a.Sections)) {
+		if other != MapRoles && other != MapUsers && other != MapAccounts && squash(other) == squash(key) {
+			return a.Sections[other]
+		}
+	}
+	return nil
+}
+
+// changedSince returns the principals whose lines mean something else than they did in old.
+func (a *AWSAuth) changedSince(old *AWSAuth, partition string) []Principal {
+	var changed []Principal
+	note := func(key Principal) {
+		key.Partition = partition
+		changed = append(changed, key)
+	}
+	for i, now := range a.Lists() {
+		was := old.Lists()[i]
+		if now == was {
+			continue
+		}
+		for key, lines := range now.byTarget {
+			if !sameLines(lines, was.byTarget[key]) {
+				note(key)
+			}
+		}
+		for key := range was.byTarget {
+			if now.byTarget[key] == nil {
+				note(key)
+			}
+		}
+	}
+	return changed
+}
+
+// sameLines ignores an item written twice in a row, as eksctl does.
+func sameLines(a, b []*Mapping) bool {
+	return slices.EqualFunc(a, b, (*Mapping).Same) || slices.EqualFunc(
+		slices.CompactFunc(slices.Clone(a), (*Mapping).Same), slices.CompactFunc(slices.Clone(b), (*Mapping).Same), (*Mapping).Same)
+}
+
+type savedAWSAuth struct {
+	Data       map[string]string `json:"data"`
+	Immutable  bool              `json:"immutable,omitempty"`
+	AllowUntil string            `json:"allowUntil,omitempty"`
+	Applied    []string          `json:"appliedKeys,omitempty"`
+}
+
+// MarshalJSON saves the texts that the authenticator reads, and only the names of other keys.
+func (a *AWSAuth) MarshalJSON() ([]byte, error) {
+	saved := savedAWSAuth{map[string]string{}, a.Immutable, a.AllowUntil, a.Applied}
+	for key, s := range a.Sections {
+		saved.Data[key] = ""
+		if key == MapRoles || key == MapUsers || key == MapAccounts {
+			saved.Data[key] = s.Text
+		}
+	}
+	return json.Marshal(saved)
+}
+
+// UnmarshalJSON parses the saved texts again.
+func (a *AWSAuth) UnmarshalJSON(data []byte) error {
+	var saved savedAWSAuth
+	if err := json.Unmarshal(data, &saved); err != nil {
+		return err
+	}
+	*a = *ParseAWSAuth(saved.Data)
+	a.Immutable, a.AllowUntil, a.Applied = saved.Immutable, saved.AllowUntil, saved.Applied
+	return nil
+}

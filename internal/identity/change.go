@@ -1,0 +1,161 @@
+package identity
+
+// Change is a proposed change, whatever it was written in: an overlay on a [Cluster].
+// Every part carries the place where it was written.
+type Change struct {
+	// AWSAuth is applied in order.
+	AWSAuth  []AWSAuthEdit
+	Classes  []ClassChange
+	Mode     *ModeChange
+	Entries  []EntryChange
+	Policies []PolicyChange
+	Groups   []GroupChange
+	Roles    []RoleChange
+	Profiles []ProfileChange
+	// Keys are the aliases of the KMS keys that the change creates.
+	Keys []string
+
+	// Requester is the canonical ARN of who asks for the change, if known.
+	Requester string
+	// Discovery is the karpenter.sh/discovery tag that eksctl puts on the network that it creates.
+	Discovery *Discovery
+	// DestroysCluster is set if the cluster itself goes, so that nothing is left to break.
+	DestroysCluster bool
+	// Gaps are the parts of the input that could not be turned into a change.
+	Gaps []Gap
+}
+
+// Gap is a part of the input that could not be followed.
+type Gap struct {
+	Failure
+	Source Source
+}
+
+// Discovery is the value of a discovery tag. It is empty if no such tag is set.
+type Discovery struct {
+	Value  string
+	Source Source
+}
+
+// EditOp is a way of editing aws-auth.
+type EditOp int
+
+// The ways of editing aws-auth.
+const (
+	// Replace stores Object in place of the ConfigMap.
+	Replace EditOp = iota
+	// Apply merges Object as kubectl apply does: keys that it lacks stay, unless the last apply set them.
+	Apply
+	// SetKeys stores Object's keys and removes those in Remove.
+	SetKeys
+	// Delete removes the ConfigMap.
+	Delete
+	// Append adds Mapping at the end of its list.
+	Append
+	// AppendIfNew does the same unless the ARN is already mapped.
+	AppendIfNew
+	// Unmap removes every line that names Role, and those that are the same as Mapping.
+	Unmap
+)
+
+// AWSAuthEdit is one edit of aws-auth.
+type AWSAuthEdit struct {
+	Op      EditOp
+	Object  *AWSAuth
+	Remove  []string
+	Mapping *Mapping
+	Role    Principal
+	Source  Source
+}
+
+// ClassChange stores or deletes a node class.
+type ClassChange struct {
+	Class  NodeClass
+	Delete bool
+	// Stored is the class as it stands. If it has not been read, the cluster's list tells.
+	Stored Fact[NodeClass]
+}
+
+// ModeChange sets the authentication mode.
+type ModeChange struct {
+	Mode   Mode
+	Source Source
+	// Stepwise is set if the safe order is taken: API_AND_CONFIG_MAP, then the entries, then API.
+	Stepwise bool
+}
+
+// Action is what a change does to an AWS resource.
+type Action int
+
+// The actions.
+const (
+	Create Action = iota
+	Update
+	Recreate
+	Remove
+	// Keep states that the resource is managed by the change's author and stays as it is.
+	Keep
+)
+
+// EntryChange acts on an access entry.
+type EntryChange struct {
+	Action Action
+	Entry  Entry
+	// BeforeMode is set if the entry is sure to be made before the mode changes.
+	BeforeMode bool
+}
+
+// PolicyChange associates an access policy with an entry, or removes it.
+type PolicyChange struct {
+	Principal Principal
+	Policy    Policy
+	Remove    bool
+	Source    Source
+}
+
+// GroupChange acts on a managed node group or a Fargate profile.
+type GroupChange struct {
+	Action Action
+	Group  Group
+}
+
+// RoleChange acts on an IAM role.
+type RoleChange struct {
+	Action Action
+	Role   Role
+}
+
+// ProfileChange acts on an instance profile.
+type ProfileChange struct {
+	Action  Action
+	Name    string
+	Profile Profile
+}
+
+// Principal returns who the entry is for.
+func (e EntryChange) Principal() Principal { return PrincipalOf(e.Entry.ARN) }
+
+// PrincipalOf returns the key of an ARN, which is zero if the ARN is no role's or user's.
+func PrincipalOf(arn string) Principal {
+	if parsed, ok := ParseARN(arn); ok {
+		return parsed.Principal
+	}
+	return Principal{}
+}
+
+// StoredClass returns a changed class as it stands before the change.
+func (v View) StoredClass(change *ClassChange) Fact[NodeClass] {
+	if change.Stored.State != NotRead {
+		return change.Stored
+	}
+	classes := v.AskClasses()
+	for _, class := range classes.Value {
+		if class.Is(&change.Class) {
+			return Is(class)
+		}
+	}
+	if classes.State == Known {
+		return None[NodeClass]()
+	}
+	return Fact[NodeClass]{State: classes.State, Failure: classes.Failure}
+}

@@ -1,0 +1,172 @@
+package identity
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Cluster is all that is known of one EKS cluster at one moment.
+// The JSON names of the types in it are the snapshot format: they may be added to, never changed.
+type Cluster struct {
+	Name   string    `json:"name"`
+	Region string    `json:"region"`
+	ReadAt time.Time `json:"readAt"`
+
+	Info            Fact[Info]        `json:"info"`
+	AWSAuth         Fact[*AWSAuth]    `json:"awsAuth"`
+	Classes         Fact[[]NodeClass] `json:"nodeClasses"`
+	NodeGroups      Fact[[]Group]     `json:"nodeGroups"`
+	FargateProfiles Fact[[]Group]     `json:"fargateProfiles"`
+	Nodes           Fact[[]Node]      `json:"nodes"`
+
+	// EntryList holds the ARN of every access entry. A Remembered list is from before the change
+	// arrived: good enough to warn by, but no proof that a role has no entry.
+	EntryList  Fact[map[Principal]string] `json:"entryList"`
+	Remembered bool                       `json:"-"`
+	// AdminEntries are the principals whose entry holds the cluster admin policy, in any scope.
+	AdminEntries Fact[[]Principal] `json:"adminEntries"`
+
+	Entries   map[Principal]Fact[Entry]    `json:"entries"`
+	Policies  map[Principal]Fact[[]Policy] `json:"policies"`
+	Roles     map[Principal]Fact[Role]     `json:"roles"`
+	Profiles  map[string]Fact[Profile]     `json:"instanceProfiles"` // by lower-cased name
+	Instances map[string]Fact[Instance]    `json:"instances"`
+	Keys      map[string]Fact[Key]         `json:"keys"` // by the text that names the key
+
+	Symptoms
+
+	// leavingClasses are the classes that a change deletes, whose nodes will be drained.
+	leavingClasses []string
+}
+
+// NewCluster returns a cluster of which nothing has been read.
+func NewCluster(name, region string, now time.Time) *Cluster {
+	return &Cluster{
+		Name: name, Region: region, ReadAt: now,
+		Entries: map[Principal]Fact[Entry]{}, Policies: map[Principal]Fact[[]Policy]{}, Roles: map[Principal]Fact[Role]{},
+		Profiles: map[string]Fact[Profile]{}, Instances: map[string]Fact[Instance]{}, Keys: map[string]Fact[Key]{},
+	}
+}
+
+// Partition returns the cluster's partition, going by its region if EKS has not said.
+func (c *Cluster) Partition() string {
+	if c.Info.State == Known {
+		return c.Info.Value.Partition
+	}
+	return PartitionOf(c.Region)
+}
+
+// Account returns the cluster's account, or [UnknownAccount].
+func (c *Cluster) Account() string {
+	if c.Info.State == Known {
+		return c.Info.Value.Account
+	}
+	return UnknownAccount
+}
+
+// RoleNamed returns the key of a role in the cluster's own account.
+func (c *Cluster) RoleNamed(name string) Principal {
+	return Principal{c.Partition(), c.Account(), "role", strings.ToLower(name)}
+}
+
+// Mode is a cluster's authentication mode.
+type Mode string
+
+// The modes, in the only order that a cluster can pass through them.
+const (
+	ModeConfigMap Mode = "CONFIG_MAP"
+	ModeBoth      Mode = "API_AND_CONFIG_MAP"
+	ModeAPI       Mode = "API"
+)
+
+// Step returns the mode's place in that order, or -1 for an unfamiliar mode.
+func (m Mode) Step() int { return slices.Index([]Mode{ModeConfigMap, ModeBoth, ModeAPI}, m) }
+
+// Info is what DescribeCluster tells.
+type Info struct {
+	Partition string `json:"partition"`
+	Account   string `json:"account"`
+	Mode      Mode   `json:"mode"`
+}
+
+// Role is an IAM role.
+type Role struct {
+	ARN     string    `json:"arn"`
+	Created time.Time `json:"created,omitzero"`
+	Trust   Trust     `json:"trust,omitzero"`
+	Source  Source    `json:"-"`
+}
+
+// Profile is an IAM instance profile. RoleARN is empty if it holds no role.
+type Profile struct {
+	RoleARN string `json:"roleARN"`
+	Source  Source `json:"-"`
+}
+
+// Instance is an EC2 instance.
+type Instance struct {
+	Profile    string `json:"profile,omitempty"`
+	PrivateDNS string `json:"privateDNS,omitempty"`
+	Ended      bool   `json:"ended,omitempty"`
+	// EndReason is EC2's reason for the instance's last change of state.
+	EndReason string `json:"endReason,omitempty"`
+}
+
+// Key is a KMS key.
+type Key struct {
+	ARN             string `json:"arn"`
+	State           string `json:"state"`
+	Symmetric       bool   `json:"symmetric"`
+	CustomerManaged bool   `json:"customerManaged"`
+}
+
+// Group is a managed node group or a Fargate profile.
+type Group struct {
+	Name    string `json:"name"`
+	RoleARN string `json:"roleARN"`
+	Fargate bool   `json:"fargate,omitempty"`
+	Windows bool   `json:"windows,omitempty"`
+	// Custom is set if an image or a launch template of the user's may name the nodes in another way.
+	Custom   bool     `json:"custom,omitempty"`
+	Deleting bool     `json:"deleting,omitempty"`
+	Issues   []string `json:"issues,omitempty"`
+	Source   Source   `json:"-"`
+}
+
+// Node is a Kubernetes Node on EC2 or a hybrid one. Fargate's are covered by their profile.
+type Node struct {
+	Name     string `json:"name"`
+	Instance string `json:"instance,omitempty"`
+	Hybrid   bool   `json:"hybrid,omitempty"`
+	AutoMode bool   `json:"autoMode,omitempty"`
+	Windows  bool   `json:"windows,omitempty"`
+	// Leaving is set on a node that is cordoned or being deleted.
+	Leaving bool   `json:"leaving,omitempty"`
+	Group   string `json:"group,omitempty"`
+	Class   string `json:"class,omitempty"`
+}
+
+// Source is where a part of a change was written. It is zero for what the cluster already holds.
+type Source struct {
+	File string
+	Line int
+	// Address is a Terraform address, a logical ID, a flag or an object's name.
+	Address string
+}
+
+// IsZero reports whether there is no source.
+func (s Source) IsZero() bool { return s == Source{} }
+
+// String returns "file:line (address)", less the parts that are missing.
+func (s Source) String() string {
+	place := s.File
+	if place != "" && s.Line > 0 {
+		place += ":" + strconv.Itoa(s.Line)
+	}
+	if place == "" || s.Address == "" {
+		return place + s.Address
+	}
+	return place + " (" + s.Address + ")"
+}

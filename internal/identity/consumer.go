@@ -1,0 +1,197 @@
+package identity
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ConsumerKind is a kind of consumer, spelled as in a message.
+type ConsumerKind string
+
+// The kinds of consumer.
+const (
+	KindEC2NodeClass   ConsumerKind = KarpenterKind
+	KindAutoModeClass  ConsumerKind = AutoModeKind
+	KindNodeGroup      ConsumerKind = "node group"
+	KindFargateProfile ConsumerKind = "Fargate profile"
+	KindNode           ConsumerKind = "Node"
+	KindHybridNode     ConsumerKind = "hybrid Node"
+	KindMapping        ConsumerKind = "node mapping"
+)
+
+// Consumer is anything that runs or will run nodes under a role, and so needs a certain identity.
+type Consumer struct {
+	Kind ConsumerKind
+	Name string
+	// ID is the same before and after a change for a consumer that remains.
+	ID string
+	// Role is zero if it could not be traced. RoleName is its name as the consumer spells it.
+	Role     Principal
+	RoleName string
+	// Profile is the instance profile that leads to the role, if there is one.
+	Profile string
+	Needs   Requirement
+	// Leaving is set on nodes that are cordoned or being deleted.
+	Leaving bool
+	Source  Source
+
+	Class *NodeClass
+	// Nodes are running nodes that are alike in all that matters here.
+	Nodes []*Node
+	// Lines are the node mappings that speak for the role.
+	Lines []*Mapping
+
+	// problems and doubts are what was met on the way to the role.
+	problems []Problem
+	doubts   Doubts
+}
+
+// String names the consumer for a message.
+func (c *Consumer) String() string {
+	switch {
+	case c.Kind == KindMapping:
+		return "aws-auth " + c.Lines[len(c.Lines)-1].Place()
+	case len(c.Nodes) > 1:
+		return fmt.Sprintf("%d %ss such as %q", len(c.Nodes), c.Kind, c.Name)
+	}
+	return fmt.Sprintf("%s %q", c.Kind, c.Name)
+}
+
+// Where returns where the consumer was written, or else what it is called in the cluster.
+func (c *Consumer) Where() Source {
+	switch {
+	case c.Kind == KindMapping:
+		return c.Lines[len(c.Lines)-1].Source()
+	case c.Source.IsZero():
+		return Source{Address: string(c.Kind) + " " + c.Name}
+	}
+	return c.Source
+}
+
+// AlteredFrom reports whether something that decides the consumer's identity differs from before.
+func (c *Consumer) AlteredFrom(old *Consumer) bool {
+	if c.Kind == KindMapping {
+		return slices.ContainsFunc(c.Lines, func(m *Mapping) bool { return !m.In(old.Lines) })
+	}
+	if c.Role != old.Role || c.Needs.Windows != old.Needs.Windows || c.Role.IsZero() && c.RoleName != old.RoleName {
+		return true
+	}
+	if c.Class == nil {
+		return false
+	}
+	renamed := c.Class.Naming != old.Class.Naming && c.Class.Naming != NamingUnknown && old.Class.Naming != NamingUnknown
+	return renamed || !strings.EqualFold(c.Profile, old.Profile) || !slices.Equal(c.Class.Keys, old.Class.Keys)
+}
+
+func (c *Consumer) setRole(arnText string) {
+	if arn, ok := ParseARN(arnText); ok {
+		c.Role, c.RoleName = arn.Principal, arn.Spelled
+	}
+}
+
+// ClassConsumer traces a node class that a change names to its role.
+func (v View) ClassConsumer(class *NodeClass) *Consumer { return v.classConsumer(class, NeedProfile) }
+
+func (v View) classConsumer(class *NodeClass, profileNeed NeedKind) *Consumer {
+	c := &Consumer{
+		Kind: ConsumerKind(class.Kind()), Name: class.Name, ID: class.Kind() + "/" + class.Name, Class: class, Source: class.Source,
+		Needs: Requirement{Compute: OnEC2, Windows: class.Windows, Naming: class.Naming},
+	}
+	if class.AutoMode {
+		c.Needs.Compute = OnAutoMode
+	}
+	// Karpenter 1.2 and later use what follows the last slash, and look for it in their own account.
+	name := LastSegment(class.Role)
+	switch {
+	case class.Role == "" && class.Profile != "":
+		v.traceProfile(c, class.Profile, profileNeed)
+	case !IsRoleName(name):
+		c.RoleName, c.problems = class.Role, []Problem{{Cause: RoleInvalid, Faults: BadRoleName}}
+	default:
+		c.Role, c.RoleName = v.RoleNamed(name), name
+		if class.Beta && name != class.Role {
+			c.problems = []Problem{{Cause: RoleInvalid, Faults: BadRoleName}}
+		}
+	}
+	return c
+}
+
+func (v View) traceProfile(c *Consumer, name string, need NeedKind) {
+	c.Profile = name
+	if !isIAMName(name, maxProfileName) {
+		c.problems = []Problem{{Cause: ProfileInvalid, Faults: BadProfileName}}
+		return
+	}
+	profile := v.askProfile(name, need)
+	c.doubts = profile.Doubts()
+	switch {
+	case profile.State == Absent:
+		c.problems = []Problem{{Cause: ProfileNotFound, Faults: NoProfile, Doubts: c.doubts}}
+	case profile.State == Known && profile.Value.RoleARN == "":
+		c.problems = []Problem{{Cause: ProfileEmpty, Faults: NoRoleInProfile, Doubts: c.doubts}}
+	case profile.State == Known:
+		c.setRole(profile.Value.RoleARN)
+	}
+}
+
+// InstanceConsumer traces an instance that is not yet a Node to its role.
+func (v View) InstanceConsumer(id string, instance Instance) *Consumer {
+	c := &Consumer{Kind: KindNode, Name: id, ID: "instance/" + id, Needs: Requirement{Compute: OnEC2}}
+	v.traceProfile(c, instance.Profile, NeedProfileInUse)
+	return c
+}
+
+func groupConsumer(group Group) *Consumer {
+	c := &Consumer{Kind: KindNodeGroup, Name: group.Name, Source: group.Source, Needs: group.Needs()}
+	if group.Fargate {
+		c.Kind = KindFargateProfile
+	}
+	c.ID = string(c.Kind) + "/" + c.Name
+	c.setRole(group.RoleARN)
+	return c
+}
+
+// Needs returns what the group's nodes need, as far as the group itself shows.
+func (g Group) Needs() Requirement {
+	switch {
+	case g.Fargate:
+		return Requirement{Compute: OnFargate, Naming: ByInstanceID}
+	case g.Custom && !g.Windows:
+		return Requirement{Compute: OnEC2}
+	}
+	return Requirement{Compute: OnEC2, Windows: g.Windows, Naming: ByPrivateDNS}
+}
+
+// MappingConsumer returns the consumer that a role's node mappings declare, or nil if it has none.
+func (v View) MappingConsumer(p Principal) *Consumer {
+	lines := slices.DeleteFunc(v.AskAWSAuth().Value.Lines(p), func(m *Mapping) bool { return !m.ForNodes() })
+	if len(lines) == 0 {
+		return nil
+	}
+	c := &Consumer{Kind: KindMapping, ID: "mapping/" + p.String(), Role: p, RoleName: lines[0].Target.Spelled, Lines: lines}
+	c.Name = c.RoleName
+	if !p.IsRole() {
+		c.Role, c.problems = Principal{}, []Problem{{Cause: MappingARN, Faults: unmapped, Line: lines[0]}}
+	}
+	return c
+}
+
+// StrayConsumers returns the node mappings whose ARN is empty or no role's. None of them can work.
+func (v View) StrayConsumers() []*Consumer {
+	var strays []*Consumer
+	byID := map[string]*Consumer{}
+	for _, m := range v.AskAWSAuth().Value.Strays() {
+		if !m.ForNodes() {
+			continue
+		}
+		id := "stray/" + strings.ToLower(m.ARN)
+		if byID[id] == nil {
+			byID[id] = &Consumer{Kind: KindMapping, Name: m.ARN, ID: id, RoleName: m.MeantName(),
+				problems: []Problem{{Cause: MappingARN, Faults: unmapped, Line: m}}}
+			strays = append(strays, byID[id])
+		}
+		byID[id].Lines = append(byID[id].Lines, m)
+	}
+	return strays
+}

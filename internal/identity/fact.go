@@ -1,0 +1,105 @@
+// Package identity models an EKS cluster as a value and resolves who each IAM role becomes when it logs in.
+//
+// Nothing here does I/O or reads a clock. A [View] over a [Cluster] records the facts that it was asked for
+// and did not hold, so that a driver can read them and ask again.
+package identity
+
+import (
+	"slices"
+	"time"
+)
+
+// State says how much is known of a fact.
+type State string
+
+// The states of a fact. Unknown is never the same as Absent.
+const (
+	NotRead State = ""
+	Known   State = "known"
+	Absent  State = "absent"
+	Unknown State = "unknown"
+)
+
+// Fact is one thing read from AWS or Kubernetes.
+//
+// A Known or Absent fact with a Failure is the last known one, from ReadAt: reading it again failed.
+// An Unknown list holds the part of it that could be read.
+type Fact[T any] struct {
+	State   State     `json:"state"`
+	Value   T         `json:"value,omitzero"`
+	Failure *Failure  `json:"failure,omitempty"`
+	ReadAt  time.Time `json:"-"`
+}
+
+// Is returns a known fact.
+func Is[T any](value T) Fact[T] { return Fact[T]{State: Known, Value: value} }
+
+// None returns a fact known to be absent.
+func None[T any]() Fact[T] { return Fact[T]{State: Absent} }
+
+// Failed returns a fact that could not be read.
+func Failed[T any](why Failure) Fact[T] { return Fact[T]{State: Unknown, Failure: &why} }
+
+// Decided reports whether the fact is known or known to be absent.
+func (f Fact[T]) Decided() bool { return f.State == Known || f.State == Absent }
+
+// Origin is where a fact should have come from.
+type Origin string
+
+// The origins of facts.
+const (
+	FromEKS        Origin = "eks"
+	FromIAM        Origin = "iam"
+	FromEC2        Origin = "ec2"
+	FromKMS        Origin = "kms"
+	FromKubernetes Origin = "kubernetes"
+	// FromFiles marks what a snapshot or the files of a change do not show.
+	FromFiles Origin = "files"
+	// FromGuard marks what was read, but is beyond what the guard understands.
+	FromGuard Origin = "guard"
+)
+
+// Failure says why a fact is unknown, and what to do about it.
+type Failure struct {
+	Origin Origin `json:"origin"`
+	Reason string `json:"reason"`
+	Fix    string `json:"fix"`
+}
+
+// Doubt is a failed read that a conclusion rests on. LastRead is zero if nothing earlier stood in for it.
+type Doubt struct {
+	Failure
+	LastRead time.Time
+}
+
+// Doubts is a set of doubts, in the order they arose.
+type Doubts []Doubt
+
+// Add includes each doubt whose failure is not yet there.
+func (d *Doubts) Add(more ...Doubt) {
+	for _, doubt := range more {
+		if !slices.ContainsFunc(*d, func(have Doubt) bool { return have.Failure == doubt.Failure }) {
+			*d = append(*d, doubt)
+		}
+	}
+}
+
+// Doubts returns the fact's failure, if it has one.
+func (f Fact[T]) Doubts() Doubts {
+	switch {
+	case f.Failure == nil:
+		return nil
+	case f.Decided():
+		return Doubts{{Failure: *f.Failure, LastRead: f.ReadAt}}
+	}
+	return Doubts{{Failure: *f.Failure}}
+}
+
+// bestEffort returns the doubts of a fact that is passed over in silence when AWS will not give it.
+// A gap in a snapshot is still reported, since the live cluster would have had an answer.
+func (f Fact[T]) bestEffort() Doubts {
+	if f.Failure != nil && f.Failure.Origin == FromFiles {
+		return f.Doubts()
+	}
+	return nil
+}

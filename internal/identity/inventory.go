@@ -1,0 +1,147 @@
+package identity
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Inventory is everything that is seen to run nodes. Node mappings, which only declare, are not in it.
+type Inventory struct {
+	Consumers []*Consumer
+	// Doubts are the failed reads that may hide a consumer.
+	Doubts Doubts
+
+	byRole map[Principal][]*Consumer
+	hybrid []*Node
+}
+
+// Using returns the consumers of a role.
+func (inv *Inventory) Using(role Principal) []*Consumer { return inv.byRole[role] }
+
+// Inventory traces node classes, node groups, Fargate profiles and running Nodes to their roles.
+func (v View) Inventory() *Inventory {
+	classes := v.AskClasses()
+	groups, groupDoubts := v.AskGroups()
+	inv := &Inventory{byRole: map[Principal][]*Consumer{}, Doubts: classes.Doubts()}
+	inv.Doubts.Add(groupDoubts...)
+
+	for i := range classes.Value {
+		inv.add(v.classConsumer(&classes.Value[i], NeedProfileInUse))
+	}
+	deleting := map[string]bool{}
+	for _, group := range groups {
+		if !group.Deleting {
+			inv.add(groupConsumer(group))
+		} else if !group.Fargate {
+			deleting[group.Name] = true
+		}
+	}
+	declared := len(inv.Consumers)
+	v.addNodes(inv, deleting)
+	for _, c := range inv.Consumers[:declared] {
+		c.settleNaming(inv.byRole[c.Role])
+	}
+	return inv
+}
+
+func (inv *Inventory) add(c *Consumer) {
+	inv.Consumers = append(inv.Consumers, c)
+	if !c.Role.IsZero() {
+		inv.byRole[c.Role] = append(inv.byRole[c.Role], c)
+	} else if len(c.problems) == 0 {
+		inv.Doubts.Add(c.doubts...)
+	}
+}
+
+// alike is what running nodes must share to be judged as one.
+type alike struct {
+	profile, group, class string
+	needs                 Requirement
+	leaving               bool
+}
+
+func (v View) addNodes(inv *Inventory, deletingGroups map[string]bool) {
+	nodes := v.AskNodes()
+	inv.Doubts.Add(nodes.Doubts()...)
+	batches := map[alike]*Consumer{}
+	for i := range nodes.Value {
+		node := &nodes.Value[i]
+		if node.Hybrid {
+			inv.hybrid = append(inv.hybrid, node)
+			continue
+		}
+		instance := v.AskInstance(node.Instance)
+		inv.Doubts.Add(instance.Doubts()...)
+		if instance.State != Known || instance.Value.Ended || instance.Value.Profile == "" {
+			continue
+		}
+		key := alike{instance.Value.Profile, node.Group, node.Class, Requirement{Compute: OnEC2, Windows: node.Windows}, node.Leaving}
+		key.needs.Naming, key.needs.Pattern = namingOfNode(node, instance.Value)
+		if node.AutoMode {
+			key.needs.Compute = OnAutoMode
+		}
+		if batches[key] == nil {
+			c := &Consumer{Kind: KindNode, Name: node.Name, ID: fmt.Sprint("nodes/", key), Needs: key.needs,
+				Leaving: node.Leaving || deletingGroups[node.Group] || slices.Contains(v.leavingClasses, node.Class)}
+			v.traceProfile(c, key.profile, NeedProfileInUse)
+			batches[key] = c
+			inv.add(c)
+		}
+		batches[key].Nodes = append(batches[key].Nodes, node)
+	}
+}
+
+// settleNaming lets running nodes show the naming of a class that hides it, or of a node group, whose
+// user data the guard never sees. Nodes labelled as its own count ahead of unlabelled ones with its role.
+func (c *Consumer) settleNaming(sharers []*Consumer) {
+	if c.Kind != KindNodeGroup && (c.Kind != KindEC2NodeClass || c.Needs.Naming != NamingUnknown) {
+		return
+	}
+	var own, unlabelled []Requirement
+	for _, batch := range sharers {
+		if batch.Kind != KindNode || batch.Leaving {
+			continue
+		}
+		switch node := batch.Nodes[0]; {
+		case c.Kind == KindNodeGroup && node.Group == c.Name, c.Kind == KindEC2NodeClass && node.Class == c.Name:
+			own = append(own, batch.Needs)
+		case node.Group == "" && node.Class == "":
+			unlabelled = append(unlabelled, batch.Needs)
+		}
+	}
+	if len(own) == 0 {
+		own = unlabelled
+	}
+	if len(own) > 0 && own[0].Naming != NamingUnknown && !slices.ContainsFunc(own, func(r Requirement) bool { return r.Naming != own[0].Naming }) {
+		c.Needs.Naming, c.Needs.Pattern = own[0].Naming, own[0].Pattern
+	}
+}
+
+// HybridConsumer returns the hybrid Nodes as a consumer of the role, if they may be using it, else nil.
+// They cannot be traced, so they count against a session mapping or hybrid entry that nothing else explains.
+func (v View) HybridConsumer(inv *Inventory, role Principal) *Consumer {
+	if len(inv.hybrid) == 0 || !role.IsRole() || len(inv.byRole[role]) > 0 ||
+		slices.ContainsFunc(inv.Doubts, func(d Doubt) bool { return d.LastRead.IsZero() }) {
+		return nil
+	}
+	if c := v.MappingConsumer(role); c == nil {
+		if has, _ := v.HasEntry(role); !has {
+			return nil
+		}
+	}
+	id := v.Resolve(role)
+	var name string
+	switch {
+	case id.Via == ViaEntry && id.Entry.Type == HybridLinux:
+		name = LastSegment(id.Entry.ARN)
+	case id.Via == ViaMapping && NamingOf(id.Username) == ByInstanceID:
+		name = id.Mapping.Target.Spelled
+	default:
+		return nil
+	}
+	return &Consumer{
+		Kind: KindHybridNode, Name: inv.hybrid[0].Name, ID: "hybrid/" + role.String(), Role: role, RoleName: name, Nodes: inv.hybrid,
+		Needs:   Requirement{Compute: OnHybrid, Naming: ByInstanceID},
+		Leaving: !slices.ContainsFunc(inv.hybrid, func(n *Node) bool { return !n.Leaving }),
+	}
+}

@@ -1,0 +1,119 @@
+package identity
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Mapping is one item of mapRoles or mapUsers, as the authenticator reads it.
+type Mapping struct {
+	ARN      string
+	Username string
+	Groups   []string
+	// Target is who the ARN names. It is zero if the ARN is no role's or user's.
+	Target ARN
+	// SSO is set on an item that names a permission set in place of an ARN.
+	SSO bool
+	// Dropped is set on an item that the authenticator discards.
+	Dropped bool
+
+	section *Section
+	index   int
+	source  Source
+}
+
+// NewMapping returns a mapping that a tool or EKS will add to aws-auth.
+func NewMapping(arn, username string, groups []string, source Source) *Mapping {
+	m := &Mapping{ARN: arn, Username: username, Groups: groups, source: source}
+	if target, ok := ParseARN(arn); ok {
+		m.Target = target
+	}
+	return m
+}
+
+// ForNodes reports whether the mapping declares that its role is meant for nodes.
+func (m *Mapping) ForNodes() bool { return isNodeLike(m.Username, m.Groups) }
+
+func isNodeLike(username string, groups []string) bool {
+	return strings.HasPrefix(username, NodePrefix) || slices.Contains(groups, GroupNodes)
+}
+
+// Matches reports whether the authenticator would apply the mapping to the principal.
+// It strips the path from a role's session but not from a user, and never from the mapping.
+func (m *Mapping) Matches(p Principal) bool {
+	return m.Target.Principal == p && (!p.IsRole() || !m.Target.HasPath)
+}
+
+// MeantName guesses the role behind an ARN that is no role's: padded, a session's, or a profile's.
+func (m *Mapping) MeantName() string {
+	text := strings.TrimSpace(m.ARN)
+	if _, session, found := strings.Cut(text, ":assumed-role/"); found {
+		text, _, _ = strings.Cut(session, "/")
+	}
+	if name := LastSegment(text); IsRoleName(name) {
+		return name
+	}
+	return ""
+}
+
+// Same reports whether two mappings mean the same. The order of groups and an ARN's case mean nothing.
+func (m *Mapping) Same(other *Mapping) bool {
+	return m.Username == other.Username && m.Dropped == other.Dropped && strings.EqualFold(m.ARN, other.ARN) &&
+		sameSet(m.Groups, other.Groups)
+}
+
+// In reports whether the list has a mapping that means the same.
+func (m *Mapping) In(list []*Mapping) bool { return slices.ContainsFunc(list, m.Same) }
+
+func sameSet(a, b []string) bool {
+	return slices.Equal(a, b) ||
+		slices.Equal(slices.Compact(slices.Sorted(slices.Values(a))), slices.Compact(slices.Sorted(slices.Values(b))))
+}
+
+// Key returns the data key that holds the mapping.
+func (m *Mapping) Key() string {
+	switch {
+	case m.section != nil:
+		return m.section.Key
+	case m.Target.IsRole():
+		return MapRoles
+	}
+	return MapUsers
+}
+
+// Place names the mapping's line for a message, as in "mapRoles line 7".
+func (m *Mapping) Place() string {
+	if m.section == nil {
+		return m.source.String()
+	}
+	return m.section.Place(m.section.lineOf(m.index))
+}
+
+// Source returns where the mapping was written.
+func (m *Mapping) Source() Source {
+	if m.section == nil {
+		return m.source
+	}
+	return m.section.SourceOf(m.section.lineOf(m.index))
+}
+
+// Place names a line of the section's text for a message. Line 0 is the section itself.
+func (s *Section) Place(line int) string {
+	if line == 0 {
+		return s.Key
+	}
+	return s.Key + " line " + strconv.Itoa(line)
+}
+
+// SourceOf returns where a line of the section's text was written.
+func (s *Section) SourceOf(line int) Source {
+	source := s.Placement.Source
+	switch {
+	case source.IsZero():
+		source.Address = AWSAuthName + " " + s.Place(line)
+	case s.Placement.Block:
+		source.Line += line
+	}
+	return source
+}

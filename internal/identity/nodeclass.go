@@ -1,0 +1,139 @@
+package identity
+
+import (
+	"slices"
+	"strings"
+)
+
+// The API groups and kinds of node classes.
+const (
+	KarpenterGroup = "karpenter.k8s.aws"
+	KarpenterKind  = "EC2NodeClass"
+	AutoModeGroup  = "eks.amazonaws.com"
+	AutoModeKind   = "NodeClass"
+)
+
+// NodeClass is what decides the identity of the nodes of an EC2NodeClass or an Auto Mode NodeClass.
+type NodeClass struct {
+	Name     string `json:"name"`
+	AutoMode bool   `json:"autoMode,omitempty"`
+	// Beta is set on v1beta1, whose Karpenter releases pass spec.role to IAM as it is.
+	Beta    bool     `json:"beta,omitempty"`
+	Role    string   `json:"role,omitempty"`
+	Profile string   `json:"instanceProfile,omitempty"`
+	Windows bool     `json:"windows,omitempty"`
+	Naming  Naming   `json:"naming,omitempty"`
+	Keys    []string `json:"volumeKeys,omitempty"`
+
+	AllowUntil  string `json:"allowUntil,omitempty"`
+	Terminating bool   `json:"terminating,omitempty"`
+	// Failing holds the conditions that are False, as "Type: message".
+	Failing []string `json:"failing,omitempty"`
+	// Discovery has the karpenter.sh/discovery values that the subnet and the security group selectors
+	// accept. A list is empty if its selector can match in some other way.
+	Discovery [2][]string `json:"-"`
+	Source    Source      `json:"-"`
+}
+
+// Kind returns the class's Kubernetes kind.
+func (c *NodeClass) Kind() string {
+	if c.AutoMode {
+		return AutoModeKind
+	}
+	return KarpenterKind
+}
+
+// Is reports whether both are the same object.
+func (c *NodeClass) Is(other *NodeClass) bool {
+	return c.Name == other.Name && c.AutoMode == other.AutoMode
+}
+
+// SameIdentity reports whether nodes of both would launch and log in alike.
+func (c *NodeClass) SameIdentity(other *NodeClass) bool {
+	return c.Role == other.Role && c.Profile == other.Profile && c.Windows == other.Windows &&
+		c.Naming == other.Naming && slices.Equal(c.Keys, other.Keys)
+}
+
+// DiscoveryTag is the tag by which Karpenter's guides select subnets and security groups.
+const DiscoveryTag = "karpenter.sh/discovery"
+
+// ClassSpec is the part of a node class's spec that the guard reads, in any of its versions.
+type ClassSpec struct {
+	Role             string `json:"role"`
+	InstanceProfile  string `json:"instanceProfile"`
+	AMIFamily        string `json:"amiFamily"`
+	UserData         string `json:"userData"`
+	AMISelectorTerms []struct {
+		Alias string `json:"alias"`
+	} `json:"amiSelectorTerms"`
+	BlockDeviceMappings []struct {
+		EBS volume `json:"ebs"`
+	} `json:"blockDeviceMappings"`
+	EphemeralStorage           volume         `json:"ephemeralStorage"`
+	SubnetSelectorTerms        []selectorTerm `json:"subnetSelectorTerms"`
+	SecurityGroupSelectorTerms []selectorTerm `json:"securityGroupSelectorTerms"`
+}
+
+type volume struct {
+	KMSKeyID string `json:"kmsKeyID"`
+}
+
+type selectorTerm struct {
+	Tags struct {
+		Discovery string `json:"karpenter.sh/discovery"`
+	} `json:"tags"`
+}
+
+// IsNodeClass reports whether an apiVersion and kind are those of a node class.
+func IsNodeClass(apiVersion, kind string) bool {
+	group, _, _ := strings.Cut(apiVersion, "/")
+	return group == KarpenterGroup && kind == KarpenterKind || group == AutoModeGroup && kind == AutoModeKind
+}
+
+// NewNodeClass draws from a spec what decides its nodes' identity.
+func NewNodeClass(apiVersion, name string, spec *ClassSpec) NodeClass {
+	class := NodeClass{
+		Name: name, Role: spec.Role, Profile: spec.InstanceProfile,
+		AutoMode: strings.HasPrefix(apiVersion, AutoModeGroup+"/"), Beta: apiVersion == KarpenterGroup+"/v1beta1",
+		Discovery: [2][]string{discovery(spec.SubnetSelectorTerms), discovery(spec.SecurityGroupSelectorTerms)},
+	}
+	keys := []string{spec.EphemeralStorage.KMSKeyID}
+	for _, device := range spec.BlockDeviceMappings {
+		keys = append(keys, device.EBS.KMSKeyID)
+	}
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		if key != "" {
+			class.Keys = append(class.Keys, key)
+		}
+	}
+
+	family, stockImage := strings.ToLower(spec.AMIFamily), len(spec.AMISelectorTerms) == 0 && spec.AMIFamily != "Custom"
+	for _, term := range spec.AMISelectorTerms {
+		if term.Alias != "" {
+			family, _, _ = strings.Cut(strings.ToLower(term.Alias), "@")
+			stockImage = true
+		}
+	}
+	class.Windows = strings.HasPrefix(family, "windows")
+	switch naming, stated := namingIn(spec.UserData, family); {
+	case class.AutoMode:
+		class.Naming = ByInstanceID
+	case stated:
+		class.Naming = naming
+	case stockImage || class.Windows:
+		class.Naming = ByPrivateDNS
+	}
+	return class
+}
+
+func discovery(terms []selectorTerm) []string {
+	var values []string
+	for _, term := range terms {
+		if term.Tags.Discovery == "" || strings.Contains(term.Tags.Discovery, "*") {
+			return nil
+		}
+		values = append(values, term.Tags.Discovery)
+	}
+	return values
+}

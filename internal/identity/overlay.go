@@ -1,0 +1,164 @@
+package identity
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Outcome is the cluster as a change would leave it.
+type Outcome struct {
+	View
+	// Touched has the principals whose entry, mappings or role differ from before.
+	Touched map[Principal]bool
+	// Everyone is set if the change may alter any principal's identity.
+	Everyone bool
+	// Unmapped has the roles that EKS unmaps as it deletes their last node group, with that deletion's source.
+	Unmapped map[Principal]Source
+
+	madeByEKS map[Principal]bool
+}
+
+// With lays a change over the cluster, together with what EKS does in turn. The cluster is left as it is.
+func (v View) With(change *Change) Outcome {
+	after := *v.Cluster
+	o := Outcome{View: View{&after, v.needs}, Touched: map[Principal]bool{}}
+	if change.Mode != nil || len(change.Entries)+len(change.Policies)+len(change.Groups) > 0 {
+		after.Entries, after.Policies = cloned(after.Entries), cloned(after.Policies)
+	}
+	o.applyIAM(change)
+	o.applyClasses(change.Classes)
+	if change.Mode != nil {
+		o.applyMode(v, change.Mode)
+	}
+	o.applyEntries(v, change)
+	for _, edit := range change.AWSAuth {
+		o.editAWSAuth(edit)
+	}
+	o.applyGroups(change)
+	if now, was := after.AWSAuth.Value, v.AWSAuth.Value; now != was {
+		for _, p := range now.changedSince(was, v.Partition()) {
+			o.Touched[p] = true
+		}
+	}
+	return o
+}
+
+func cloned[K comparable, V any](m map[K]V) map[K]V {
+	clone := make(map[K]V, len(m))
+	maps.Copy(clone, m)
+	return clone
+}
+
+// soon returns a moment after all that exists. Roles are made a step ahead of their entries.
+func (o *Outcome) soon(step int) time.Time {
+	return o.ReadAt.Add(24*time.Hour + time.Duration(step)*time.Second)
+}
+
+func (o *Outcome) applyIAM(change *Change) {
+	if len(change.Roles)+len(change.Profiles)+len(change.Keys) == 0 {
+		return
+	}
+	o.Roles, o.Profiles, o.Keys = cloned(o.Roles), cloned(o.Profiles), cloned(o.Keys)
+	for _, c := range change.Roles {
+		p, role := PrincipalOf(c.Role.ARN), Is(c.Role)
+		switch c.Action {
+		case Remove:
+			role.State = Absent
+		case Create, Recreate:
+			role.Value.Created = o.soon(0)
+		case Update, Keep:
+			role.Value.Created = o.Roles[p].Value.Created
+		}
+		o.Roles[p], o.Touched[p] = role, true
+	}
+	for _, c := range change.Profiles {
+		profile := Is(c.Profile)
+		if c.Action == Remove {
+			profile.State = Absent
+		}
+		o.Profiles[strings.ToLower(c.Name)] = profile
+	}
+	for _, name := range change.Keys {
+		o.Keys[name] = Is(Key{ARN: name, State: keyEnabled, Symmetric: true, CustomerManaged: true})
+	}
+}
+
+func (o *Outcome) applyClasses(changes []ClassChange) {
+	if len(changes) == 0 {
+		return
+	}
+	type key struct {
+		name     string
+		autoMode bool
+	}
+	changed := make(map[key]bool, len(changes))
+	var stored []NodeClass
+	for _, c := range changes {
+		changed[key{c.Class.Name, c.Class.AutoMode}] = true
+		if c.Delete {
+			o.leavingClasses = append(slices.Clip(o.leavingClasses), c.Class.Name)
+		} else {
+			stored = append(stored, c.Class)
+		}
+	}
+	kept := slices.DeleteFunc(slices.Clone(o.Classes.Value), func(c NodeClass) bool { return changed[key{c.Name, c.AutoMode}] })
+	o.Classes.Value = slices.Concat(kept, stored)
+}
+
+func (o *Outcome) applyMode(before View, change *ModeChange) {
+	info := before.AskInfo()
+	if info.State == Known && info.Value.Mode == change.Mode {
+		return
+	}
+	o.Everyone = true
+	if info.State != Known {
+		return
+	}
+	o.Info.Value.Mode = change.Mode
+	if info.Value.Mode != ModeConfigMap {
+		return
+	}
+	// On leaving CONFIG_MAP, EKS makes entries for managed node groups and Fargate profiles, and for no other nodes.
+	o.EntryList, o.AdminEntries, o.Remembered = Is(map[Principal]string{}), Is([]Principal{}), false
+	groups, _ := before.AskGroups()
+	for _, group := range groups {
+		if p := PrincipalOf(group.RoleARN); !group.Deleting && (o.Entries[p].State != Known || group.Windows) {
+			o.createEntry(Entry{ARN: group.RoleARN, Type: group.Needs().EntryType(), Source: change.Source})
+		}
+	}
+}
+
+func (o *Outcome) createEntry(entry Entry) {
+	p := PrincipalOf(entry.ARN)
+	entry.Created = o.soon(1)
+	o.Entries[p], o.Policies[p], o.Touched[p] = Is(entry), Is([]Policy{}), true
+}
+
+func (o *Outcome) applyEntries(before View, change *Change) {
+	for _, c := range change.Entries {
+		switch p := c.Principal(); c.Action {
+		case Create, Recreate:
+			o.createEntry(c.Entry)
+		case Update:
+			c.Entry.Created = before.AskEntry(p).Value.Created
+			o.Entries[p], o.Touched[p] = Is(c.Entry), true
+		case Remove:
+			o.Entries[p], o.Policies[p], o.Touched[p] = Fact[Entry]{State: Absent, Value: c.Entry}, Is([]Policy{}), true
+		case Keep:
+		}
+	}
+	for _, c := range change.Policies {
+		o.Touched[c.Principal] = true
+		if o.AskEntry(c.Principal).State != Known {
+			continue
+		}
+		held := o.AskPolicies(c.Principal)
+		held.Value = slices.DeleteFunc(slices.Clone(held.Value), func(p Policy) bool { return p.Name == c.Policy.Name })
+		if !c.Remove {
+			held.Value = append(held.Value, c.Policy)
+		}
+		o.Policies[c.Principal] = held
+	}
+}

@@ -1,0 +1,158 @@
+package identity
+
+import (
+	"encoding/json"
+	"io"
+	"sync"
+
+	"github.com/sirupsen/logrus"
+	yaml "go.yaml.in/yaml/v3"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/aws-iam-authenticator/pkg/config"
+	"sigs.k8s.io/aws-iam-authenticator/pkg/mapper/configmap"
+)
+
+// The only keys of aws-auth that the authenticator reads.
+const (
+	MapRoles    = "mapRoles"
+	MapUsers    = "mapUsers"
+	MapAccounts = "mapAccounts"
+)
+
+// Section is the parsed text of one key of aws-auth. It is never changed once built.
+type Section struct {
+	Key       string
+	Text      string
+	Placement Placement
+
+	Mappings []*Mapping
+	Accounts []string
+	// Unreadable says why the authenticator gets nothing at all from the text.
+	Unreadable string
+	// Opaque says why the guard cannot tell what the authenticator would get.
+	Opaque *Failure
+	// Flaws are the parts of the text that the authenticator passes over.
+	Flaws []Flaw
+
+	// byTarget leaves the partition out of its key, so that an ARN with the wrong one is still found.
+	byTarget map[Principal][]*Mapping
+	strays   []*Mapping
+	tree     func() *yaml.Node
+}
+
+// Placement says where a section's text stands in a file.
+type Placement struct {
+	Source Source
+	// Block is set if the text's lines follow Source.Line one for one.
+	Block bool
+}
+
+var silenceAuthenticator = sync.OnceFunc(func() {
+	logrus.SetOutput(io.Discard)
+	logrus.SetLevel(logrus.PanicLevel)
+})
+
+// ParseSection reads one key of aws-auth with the authenticator's own parser.
+func ParseSection(key, text string, at Placement) *Section {
+	s := &Section{Key: key, Text: text, Placement: at, tree: sync.OnceValue(func() *yaml.Node { return firstDocument(text) })}
+	if key != MapRoles && key != MapUsers && key != MapAccounts {
+		return s
+	}
+	if s.Opaque = s.checkExpansion(); s.Opaque != nil {
+		return s
+	}
+	silenceAuthenticator()
+	users, roles, accounts, err := configmap.ParseMap(map[string]string{key: text})
+	if key == MapAccounts {
+		s.Accounts = accounts
+		if err != nil {
+			s.Flaws = []Flaw{{What: "the text is not a plain list of account IDs, so some or all of it is ignored", Fix: `Write one - "111122223333" on each line.`}}
+		}
+		return s
+	}
+	if err != nil {
+		// ParseMap's error hides its parts and its result leaves out what it dropped, so repeat its steps.
+		users, roles = s.decodeAll()
+	}
+	for i := range roles {
+		s.add(roles[i].RoleARN, roles[i].Username, roles[i].Groups, roles[i].SSO != nil, roles[i].Validate())
+	}
+	for i := range users {
+		s.add(users[i].UserARN, users[i].Username, users[i].Groups, false, users[i].Validate())
+	}
+	s.index()
+	if s.Unreadable == "" && (err != nil || !s.looksPlain()) {
+		s.Flaws = s.findFlaws()
+	}
+	return s
+}
+
+// OpaqueSection returns a section whose text cannot be known.
+func OpaqueSection(key string, at Placement, why Failure) *Section {
+	return &Section{Key: key, Placement: at, Opaque: &why}
+}
+
+func (s *Section) decodeAll() (users []config.UserMapping, roles []config.RoleMapping) {
+	data, err := utilyaml.ToJSON([]byte(s.Text))
+	switch {
+	case err != nil:
+		s.Unreadable = YAMLError(s.Text, err)
+	case len(data) == 0 || data[0] != '[':
+		s.Unreadable = "it is not a list"
+	case s.Key == MapRoles:
+		_ = json.Unmarshal(data, &roles) // The authenticator keeps what was decoded despite a field of the wrong type.
+	default:
+		_ = json.Unmarshal(data, &users)
+	}
+	return users, roles
+}
+
+func (s *Section) add(arn, username string, groups []string, sso bool, invalid error) {
+	m := NewMapping(arn, username, groups, Source{})
+	m.SSO, m.section, m.index = sso, s, len(s.Mappings)
+	if invalid != nil {
+		m.Dropped, m.Target = true, ARN{}
+	}
+	s.Mappings = append(s.Mappings, m)
+}
+
+func (s *Section) index() {
+	s.byTarget, s.strays = make(map[Principal][]*Mapping, len(s.Mappings)), nil
+	for _, m := range s.Mappings {
+		if m.Target.IsZero() {
+			s.strays = append(s.strays, m)
+			continue
+		}
+		key := anyPartition(m.Target.Principal)
+		s.byTarget[key] = append(s.byTarget[key], m)
+	}
+}
+
+// with returns a copy that holds other mappings. Those that were parsed keep their place in the old text.
+func (s *Section) with(mappings []*Mapping) *Section {
+	edited := *s
+	edited.Mappings = mappings
+	edited.index()
+	return &edited
+}
+
+func anyPartition(p Principal) Principal {
+	p.Partition = ""
+	return p
+}
+
+func firstDocument(text string) *yaml.Node {
+	var document yaml.Node
+	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 {
+		return nil
+	}
+	return document.Content[0]
+}
+
+// lineOf returns the line on which an item starts, or 0.
+func (s *Section) lineOf(index int) int {
+	if root := s.tree(); root != nil && root.Kind == yaml.SequenceNode && index < len(root.Content) {
+		return root.Content[index].Line
+	}
+	return 0
+}
