@@ -1,0 +1,83 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// administrators tells whether a cluster has a person who can still administer it.
+type administrators struct {
+	identity.View
+	inventory *identity.Inventory
+	// fresh is set if each entry is to be read, and last known facts will not do.
+	fresh bool
+	// granted are the principals that a change gives the admin policy.
+	granted []identity.PolicyChange
+}
+
+// exist reports whether there is an administrator, and the failed reads that may hide one.
+// It stops at the first that it finds or must read, so that its cost does not follow their number.
+func (a administrators) exist() (bool, identity.Doubts) {
+	info := a.AskInfo()
+	doubts := info.Doubts()
+	if info.Value.Mode != identity.ModeAPI && a.anyMapped(&doubts) {
+		return true, nil
+	}
+	if info.State != identity.Known || info.Value.Mode == identity.ModeConfigMap {
+		return false, doubts
+	}
+	holders := a.AskAdminEntries()
+	doubts.Add(holders.Doubts()...)
+	candidates := slices.Clone(holders.Value)
+	for _, grant := range a.granted {
+		candidates = append(candidates, grant.Principal)
+	}
+	for _, p := range candidates {
+		if !a.isPerson(p) {
+			continue
+		}
+		policies := a.Policies[p]
+		if a.fresh {
+			policies = a.AskPolicies(p)
+		}
+		if !policies.Decided() || identity.HasPolicy(policies.Value, identity.AdminPolicy) {
+			return true, nil
+		}
+	}
+	return false, doubts
+}
+
+func (a administrators) anyMapped(doubts *identity.Doubts) bool {
+	auth := a.AskAWSAuth().Value
+	for _, s := range auth.Lists() {
+		if s.Opaque != nil {
+			return true // Unknown is not absent.
+		}
+		for _, m := range s.Mappings {
+			p := m.Target.Principal
+			if !slices.Contains(m.Groups, identity.GroupMasters) || strings.HasPrefix(m.Username, identity.NodePrefix) ||
+				p.Partition != a.Partition() || !a.isPerson(p) {
+				continue
+			}
+			if winner, _ := auth.Lookup(p); winner != m {
+				continue
+			}
+			if a.fresh {
+				entry := a.AskEntry(p)
+				doubts.Add(entry.Doubts()...)
+				if entry.State != identity.Known {
+					return true
+				}
+			} else if shadowed, _ := a.HasEntry(p); !shadowed {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (a administrators) isPerson(p identity.Principal) bool {
+	return len(a.inventory.Using(p)) == 0 && !strings.HasPrefix(p.Name, "awsservicerolefor")
+}

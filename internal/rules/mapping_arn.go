@@ -1,0 +1,65 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// A node mapping's ARN can never equal the one that the authenticator compares it with.
+var mappingARN = rule{id: string(identity.MappingARN), fix: fixMappingARN, cause: func(r *review, b *breakage) string {
+	if b.lead().Role.IsZero() {
+		return "this node mapping matches no role: " + r.whyNoMatch(b.Line)
+	}
+	return fmt.Sprintf("%s is not matched by %s: %s", roleOf(b.lead()), b.Line.Place(), r.whyNoMatch(b.Line))
+}}
+
+func (r *review) whyNoMatch(m *identity.Mapping) string {
+	arn := quote(m.ARN)
+	switch {
+	case m.SSO:
+		return "it uses sso, which the authenticator matches only behind a feature gate that is off by default"
+	case m.ARN == "":
+		return "it has no " + arnField(m)
+	case m.ARN != strings.TrimSpace(m.ARN):
+		return arn + " has white space around it"
+	case strings.Contains(m.ARN, ":instance-profile/"):
+		return arn + " is an instance profile, not its role"
+	case strings.Contains(m.ARN, ":assumed-role/"):
+		return arn + " is a session, not its role"
+	case strings.Contains(m.ARN, "*"):
+		return arn + " has a wildcard, which aws-auth does not expand"
+	case m.Target.IsZero():
+		return arn + " is not a role's ARN"
+	case m.Target.Partition != r.before.Partition():
+		return fmt.Sprintf("%s is in the partition %s, and the cluster is in %s", arn, m.Target.Partition, r.before.Partition())
+	case !m.Target.IsRole():
+		return arn + " is a user, and nodes log in with a role"
+	}
+	return arn + " has a path, and the authenticator compares ARNs without theirs"
+}
+
+func fixMappingARN(r *review, b *breakage) Fix {
+	if !b.lead().Role.IsZero() {
+		return r.remedy(b)
+	}
+	fix := Fix{Change: &identity.Change{}}
+	for _, line := range b.lead().Lines {
+		fix.Change.AWSAuth = append(fix.Change.AWSAuth, identity.AWSAuthEdit{Op: identity.Unmap, Mapping: line})
+	}
+	name, own := b.Line.MeantName(), r.before.RoleNamed("NAME")
+	switch {
+	case b.Line.Target.Kind == "user":
+		fix.Text = "Take " + identity.GroupNodes + " and any " + identity.NodePrefix + " username from this item, or remove it."
+	case strings.Contains(b.Line.ARN, ":instance-profile/") && name != "":
+		fix.Text = "Remove the item, or put in it, without any path, the role's ARN that this prints:"
+		fix.Commands = []string{r.aws("iam", "get-instance-profile", "--instance-profile-name", name, "--query", "InstanceProfile.Roles[0].Arn", "--output", "text")}
+	case b.Line.Key() == identity.MapUsers:
+		fix.Text = "Move the item to mapRoles, with rolearn: " + own.ARN(cmp.Or(name, "NAME")) + ", or remove it."
+	default:
+		fix.Text = "Write rolearn: " + own.ARN(cmp.Or(name, "NAME")) + " in the item, or remove it."
+	}
+	return fix
+}

@@ -1,0 +1,18 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// A node role's item in aws-auth lacks a group that its kind of node needs.
+var mappingGroups = rule{id: string(identity.MappingGroups), fix: (*review).remedy, cause: func(_ *review, b *breakage) string {
+	var missing []string
+	for _, p := range b.pairs {
+		missing = append(missing, p.is.Needs.MissingGroups(b.Line.Groups)...)
+	}
+	slices.Sort(missing)
+	return fmt.Sprintf("%s lacks %s among its groups in aws-auth", roleOf(b.lead()), list(slices.Compact(missing)))
+}}

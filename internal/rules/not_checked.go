@@ -1,0 +1,124 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// NotChecked is the ID of the rule that reports what a failed read left undecided.
+const NotChecked = "not-checked"
+
+// unsure is something that could not be checked.
+type unsure struct {
+	role           identity.Principal
+	roleName, what string
+	location       identity.Source
+	doubts         identity.Doubts
+	excuse, window Excuse
+	// likely is what the facts at hand suggest.
+	likely string
+}
+
+func (r *review) noteUnsure(p pair, doubts identity.Doubts, likely *breakage) {
+	a := p.is
+	b := &breakage{Problem: identity.Problem{Faults: identity.NoLogin}, pairs: []pair{p}}
+	r.blame(b)
+	u := unsure{a.Role, a.RoleName, a.String(), b.location, doubts, r.excuse(p), b.window, ""}
+	switch {
+	case a.Kind == identity.KindMapping:
+		u.what = "role " + a.RoleName
+	case a.RoleName != "":
+		u.what += " (role " + a.RoleName + ")"
+	}
+	line := a.Identity.Mapping
+	switch {
+	case likely != nil:
+		u.likely = "On the last known facts, " + r.causeOf(likely) + "."
+	case !a.Undecided || a.Role.IsZero() || a.Role.Account == identity.UnknownAccount || a.Identity.Entry != nil || r.after.AWSAuth.State != identity.Known:
+	case line == nil && !slices.ContainsFunc(doubts, func(d identity.Doubt) bool { return d.Origin != identity.FromEKS }):
+		u.likely = "Role " + a.RoleName + " is not in aws-auth, so it needs an access entry."
+	case line != nil && r.after.Lacks(a.Consumer, line.Username, line.Groups) != 0:
+		u.likely = "The item of role " + a.RoleName + " in aws-auth does not suit its nodes, so it needs an access entry."
+	}
+	r.unsure = append(r.unsure, u)
+}
+
+// A fact that the verdict needs could not be read. Unknown is never taken for absent, nor for fine.
+var notChecked = rule{id: NotChecked, check: func(r *review) {
+	usual := Warning
+	if r.policy.DenyUnknown {
+		usual = Error
+	}
+	for _, gap := range r.change.Gaps {
+		r.report(Finding{Severity: usual, Location: gap.Source, Failure: &gap.Failure, Message: "Not checked: " + gap.Reason + ".", Fix: Fix{Text: gap.Fix}})
+	}
+
+	// One failure is one finding, however many consumers it leaves undecided.
+	type cause struct {
+		failure        identity.Failure
+		severity       Severity
+		excuse, window Excuse
+	}
+	var order []cause
+	grouped := map[cause][]unsure{}
+	for _, u := range r.unsure {
+		if r.denied(u.roleName) || !r.audit && r.deniedBy(awsAuthUnreadableID) || u.doubts[0].Origin == identity.FromGuard && r.reportedUnreadable(u.doubts[0].Reason) {
+			continue
+		}
+		key := cause{rootFailure(u.doubts), r.policy.severity(NotChecked, u.roleName, usual), u.excuse, u.window}
+		if key.severity != Error {
+			key.excuse, key.window = Excuse{}, Excuse{}
+		}
+		if grouped[key] == nil {
+			order = append(order, key)
+		}
+		grouped[key] = append(grouped[key], u)
+	}
+	for _, key := range order {
+		var things, likely []string
+		roles := map[string]bool{}
+		first := grouped[key][0]
+		for _, u := range grouped[key] {
+			if !roles[u.roleName] || u.what != "role "+u.roleName {
+				things, likely = append(things, u.what), append(likely, u.likely)
+			}
+			roles[u.roleName] = true
+		}
+		f := Finding{
+			Rule: NotChecked, Severity: key.severity, Excuse: key.excuse, window: key.window, Location: first.location,
+			Failure: &key.failure, Fix: Fix{Text: key.failure.Fix},
+			Message: sentences(headline(things)+" could not be checked: "+key.failure.Reason+".", cmp.Or(likely...), others(things)),
+		}
+		if len(roles) == 1 {
+			f.Role = first.roleName
+		}
+		if r.policy.excuse(&f); f.Severity != Off {
+			r.findings = append(r.findings, f)
+		}
+	}
+}}
+
+// rootFailure picks the failure that the others most likely follow from: DescribeCluster's comes first.
+func rootFailure(doubts identity.Doubts) identity.Failure {
+	at := slices.IndexFunc(doubts, func(d identity.Doubt) bool { return strings.Contains(d.Reason, "eks:DescribeCluster") })
+	if at < 0 {
+		at = slices.IndexFunc(doubts, func(d identity.Doubt) bool {
+			return d.Origin == identity.FromEKS || d.Origin == identity.FromKubernetes
+		})
+	}
+	return doubts[max(at, 0)].Failure
+}
+
+// denied reports whether a denial for the role stands without the missing facts.
+func (r *review) denied(role string) bool {
+	return role != "" && slices.ContainsFunc(r.breakages, func(b *breakage) bool {
+		return b.severity == Error && b.excuse.Kind == "" && strings.EqualFold(b.lead().RoleName, role) && r.policy.severity(b.rule, role, Error) == Error
+	})
+}
+
+func (r *review) reportedUnreadable(reason string) bool {
+	return slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Rule == awsAuthUnreadableID && strings.Contains(f.Message, reason) })
+}

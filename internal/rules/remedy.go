@@ -1,0 +1,155 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// remedy gives a role the identity that its nodes need. The fix is itself a change, so it is tried on
+// the same facts first; if it would harm whoever shares the role, the advice is a separate role.
+func (r *review) remedy(b *breakage) Fix {
+	a, want := b.lead(), r.wanted(b)
+	var fix Fix
+	switch id := a.Identity; {
+	case r.canUndo(b):
+		fix = r.undo(b)
+	case r.usedByPeople(a.Role):
+		return r.separateRole(b, "people log in with it, and would lose their access")
+	case id.Entry != nil || id.Mode == identity.ModeAPI || want.Compute == identity.OnAutoMode ||
+		id.Mode == identity.ModeBoth && b.Cause == identity.RoleNotMapped && !b.byAWSAuth && a.Role == r.before.RoleNamed(a.RoleName):
+		if want.Naming == identity.ByPattern {
+			return Fix{Text: "No access entry gives the username " + want.Pattern + " that these nodes' names need. " +
+				"Keep the role in aws-auth with no entry, or name the nodes by private DNS name or instance ID."}
+		}
+		fix = r.entryRemedy(b, want)
+	default:
+		fix = r.mappingRemedy(b, want)
+	}
+	if victim := r.harmedBy(fix.Change, b); victim != nil {
+		return r.separateRole(b, victim.String()+" shares it and needs another identity")
+	}
+	return fix
+}
+
+// wanted returns the identity that would serve the broken consumers, and as far as possible the role's others.
+func (r *review) wanted(b *breakage) identity.Requirement {
+	role := b.lead().Role
+	var needs []identity.Requirement
+	for _, p := range b.pairs {
+		needs = append(needs, p.is.Needs)
+	}
+	for _, c := range r.inventoryAfter().Using(role) {
+		needs = append(needs, c.Needs)
+	}
+	// Where nothing else shows what the nodes are, what their mapping tried to say decides.
+	for _, m := range slices.Backward(slices.Concat(r.after.AskAWSAuth().Value.Lines(role), b.lead().Lines)) {
+		if m.ForNodes() {
+			needs = append(needs, declaredBy(m, !slices.ContainsFunc(needs, isMachine)))
+		}
+	}
+	var want identity.Requirement
+	for _, need := range needs {
+		want.Compute, want.Windows = cmp.Or(want.Compute, need.Compute), want.Windows || need.Windows
+		if want.Naming == identity.NamingUnknown {
+			want.Naming, want.Pattern = need.Naming, need.Pattern
+		}
+	}
+	return want
+}
+
+func isMachine(need identity.Requirement) bool { return need.Compute != identity.AnyNode }
+
+func declaredBy(m *identity.Mapping, alone bool) identity.Requirement {
+	need := identity.Requirement{Naming: identity.NamingOf(m.Username), Windows: alone && slices.Contains(m.Groups, identity.GroupWindows)}
+	switch {
+	case slices.Contains(m.Groups, identity.GroupProxier) && alone:
+		need.Compute, need.Naming = identity.OnFargate, identity.ByInstanceID
+	case need.Naming == identity.ByPattern:
+		need.Pattern = m.Username
+	case need.Naming == identity.NamingUnknown && containsFold(m.Username, "session"):
+		need.Naming = identity.ByInstanceID
+	}
+	return need
+}
+
+// usedByPeople reports whether the role has, as things stand, a person's access that a node's would replace.
+func (r *review) usedByPeople(role identity.Principal) bool {
+	id, trust := r.standing().Resolve(role), r.standing().AskRole(role).Value.Trust
+	return id.LogsIn() && identity.NamingOf(id.Username) == identity.NamingUnknown &&
+		(trust.People || trust.ExcludesEC2 || role == identity.PrincipalOf(r.change.Requester) && !id.ForNodes())
+}
+
+// harmedBy returns a consumer that the fix would give a new fault or fail to mend, or nil.
+func (r *review) harmedBy(fix *identity.Change, b *breakage) *identity.Consumer {
+	if fix == nil {
+		return nil
+	}
+	role, fixed := b.lead().Role, r.after.With(fix)
+	for _, p := range b.pairs {
+		if p.is.Kind != identity.KindMapping && fixed.Assess(p.is.Consumer).Faults&identity.IdentityFaults != 0 {
+			return p.is.Consumer
+		}
+	}
+	worsened := func(inventory *identity.Inventory, from, to identity.View) *identity.Consumer {
+		for _, c := range inventory.Using(role) {
+			if to.Assess(c).Faults&^from.Assess(c).Faults != 0 {
+				return c
+			}
+		}
+		return nil
+	}
+	if victim := worsened(r.inventoryAfter(), r.after.View, fixed.View); victim != nil || r.audit {
+		return victim
+	}
+	// The fix is made before the change is tried again, so it must suit the cluster as it stands too.
+	return worsened(r.inventoryBefore(), r.before, r.before.With(fix).View)
+}
+
+func (r *review) separateRole(b *breakage, why string) Fix {
+	a := b.lead()
+	need := a.Needs
+	if a.Kind == identity.KindMapping {
+		need = declaredBy(a.Lines[len(a.Lines)-1], true)
+	}
+	access := withArticle(need.EntryType()) + " access entry"
+	if need.Compute == identity.OnAutoMode {
+		access += " and " + identity.AutoNodePolicy
+	} else if a.Identity.Mode == identity.ModeConfigMap {
+		access = fmt.Sprintf("its own item in aws-auth (username %s, groups %s)", need.Username(), list(need.Groups()))
+	}
+	return Fix{Text: fmt.Sprintf("Give these nodes a separate role, with %s. Leave role %s as it is now: %s.", access, a.RoleName, why)}
+}
+
+// canUndo reports whether the change takes away an entry or a mapping that served all the broken consumers.
+func (r *review) canUndo(b *breakage) bool {
+	was := b.pairs[0].was
+	if was == nil || slices.ContainsFunc(b.pairs, func(p pair) bool { return p.was != nil && p.was.Faults&identity.IdentityFaults != 0 }) {
+		return false
+	}
+	entry := r.entryChange(was.Role)
+	return was.Identity.Via == identity.ViaMapping && b.byAWSAuth || was.Identity.Via == identity.ViaEntry && entry != nil && entry.Action == identity.Remove
+}
+
+func (r *review) undo(b *breakage) Fix {
+	was := b.pairs[0].was
+	if entry := was.Identity.Entry; was.Identity.Via == identity.ViaEntry {
+		fix := Fix{
+			Text:   fmt.Sprintf("Keep the %s access entry until no node uses the role.", entry.Type),
+			Change: &identity.Change{Entries: []identity.EntryChange{{Action: identity.Create, Entry: *entry}}},
+		}
+		if was.Needs.Compute == identity.OnAutoMode {
+			fix.Change.Policies = autoNodePolicy(was.Role)
+		}
+		return fix
+	}
+	old := was.Identity.Mapping
+	fix := r.mappingFix(was.Role, identity.NewMapping(old.ARN, old.Username, old.Groups, identity.Source{}))
+	fix.Text = "Keep the role's item in mapRoles as it was, until no node uses the role:"
+	if b.Cause == identity.MappingOverridden {
+		fix.Text = fmt.Sprintf("Remove the item at %s; whoever it is for needs a separate role. Keep only this one:", b.lead().Identity.Mapping.Place())
+	}
+	return fix
+}

@@ -1,0 +1,98 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+func autoNodePolicy(role identity.Principal) []identity.PolicyChange {
+	return []identity.PolicyChange{{Principal: role, Policy: identity.Policy{Name: identity.AutoNodePolicy, ClusterWide: true}}}
+}
+
+func (r *review) entryRemedy(b *breakage, want identity.Requirement) Fix {
+	a, kind := b.lead(), want.EntryType()
+	entry, arn := a.Identity.Entry, r.principalARN(a.Role, a.RoleName)
+	if entry != nil && !a.Identity.Stale && r.after.AskRole(a.Role).State != identity.Known {
+		arn = shellescape.Quote(entry.ARN) // No look-up may fail between the deletion and the creation.
+	}
+	fix := Fix{Change: &identity.Change{Entries: []identity.EntryChange{{
+		Action: identity.Create, Entry: identity.Entry{ARN: cmp.Or(r.after.AskRole(a.Role).Value.ARN, a.Role.ARN(a.RoleName)), Type: kind},
+	}}}}
+	access := withArticle(kind) + " access entry"
+	if want.Compute == identity.OnAutoMode {
+		access, fix.Change.Policies = access+" with "+identity.AutoNodePolicy, autoNodePolicy(a.Role)
+	}
+	create := r.entryCommand("create-access-entry", arn, "--type", string(kind))
+	switch change := r.entryChange(a.Role); {
+	case b.Faults == identity.NoAutoModePolicy:
+		fix.Text, fix.Change.Entries = "Associate "+identity.AutoNodePolicy+" with the entry, for the whole cluster:", nil
+	case entry != nil && change != nil && !a.Identity.Stale:
+		fix.Text = fmt.Sprintf("Make it %s: in %s set the type to %s, and give it no username, groups or other policies. "+
+			"People need a separate role.", access, cmp.Or(change.Entry.Source.Address, "the entry"), kind)
+		return fix
+	case entry != nil && !entry.Source.IsZero():
+		return r.separateRole(b, "EKS gives it "+entryOf(entry))
+	case entry != nil:
+		fix.Text = r.replacementText(b, access)
+		fix.Commands = []string{r.entryCommand("delete-access-entry", shellescape.Quote(entry.ARN)), create}
+	default:
+		fix.Text = "Give the role " + access + " (in Terraform, CDK or eksctl, if they manage the cluster's access). This needs iam:PassRole."
+		if r.change.Mode != nil && r.change.Mode.Mode == identity.ModeAPI && !r.policy.NewCluster {
+			fix.Text += " Do it first, and set the mode to API only once this check passes."
+		}
+		fix.Commands = []string{create}
+	}
+	if want.Compute == identity.OnAutoMode {
+		fix.Commands = append(fix.Commands, r.associateCommand(arn, identity.AutoNodePolicy))
+	}
+	if identity.IsPlaceholder(a.Role.Name) {
+		fix.Commands = nil
+	}
+	return r.withEntriesEnabled(fix)
+}
+
+// replacementText names what is lost in replacing an entry, and what covers the gap between the two commands.
+func (r *review) replacementText(b *breakage, access string) string {
+	a := b.lead()
+	id := a.Identity
+	text := "An entry's type cannot be edited. Replace it with " + access
+	if id.Stale {
+		text = "Replace it with " + access
+	}
+	text += " (in Terraform or CDK, if they own it). This needs iam:PassRole"
+
+	var lost []string
+	policies := r.after.AskPolicies(a.Role)
+	for _, policy := range policies.Value {
+		lost = append(lost, policy.Name)
+	}
+	if id.Entry.Type == identity.Standard {
+		lost = append(lost, id.Entry.Groups...)
+	}
+	if !policies.Decided() {
+		lost = append(lost, "access policies, if it has any")
+	}
+	if len(lost) > 0 {
+		text += ", and drops its " + list(lost)
+	}
+
+	stored, users := r.standing().Resolve(a.Role).Mapping, r.inventoryBefore().Using(a.Role)
+	uncovered := func(c *identity.Consumer) bool { return r.after.Lacks(c, stored.Username, stored.Groups) != 0 }
+	switch {
+	case id.Stale:
+		text += "."
+	case id.Mode == identity.ModeBoth && stored != nil && !slices.ContainsFunc(users, uncovered):
+		text += "; aws-auth covers the nodes in between."
+	default:
+		text += "; between the two commands, for some seconds, nothing can log in with the role."
+	}
+	if !id.Stale && (len(r.inventoryAfter().Doubts) > 0 || id.Entry.Type == identity.Standard && !r.after.AskRole(a.Role).Value.Trust.Read) {
+		text += " The guard could not see all that uses this role: if people or other kinds of node do, give these nodes a separate role instead."
+	}
+	return text
+}

@@ -1,0 +1,55 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+func (r *review) mappingFix(role identity.Principal, m *identity.Mapping) Fix {
+	return Fix{Mapping: m, Change: &identity.Change{AWSAuth: []identity.AWSAuthEdit{{Op: identity.Unmap, Role: role}, {Op: identity.Append, Mapping: m}}}}
+}
+
+func (r *review) mappingRemedy(b *breakage, want identity.Requirement) Fix {
+	a := b.lead()
+	if broken := r.after.AskAWSAuth().Value.Section(identity.MapRoles); broken.Unreadable != "" {
+		return Fix{Text: "Repair the YAML of mapRoles first (" + editAWSAuth + "), and see that it maps this role."}
+	}
+	groups, where := want.Groups(), ""
+	if !b.byAWSAuth && !r.policy.NewCluster {
+		where = " (" + editAWSAuth + ")"
+		if r.after.AWSAuth.State == identity.Absent {
+			where = " (first create that ConfigMap in kube-system)"
+		}
+	}
+	text := "Add this to mapRoles in aws-auth" + where + ":"
+	if _, unmapped := r.after.Unmapped[a.Role]; unmapped {
+		return Fix{Text: "Move these nodes to a separate role before you delete the node group, or keep another managed node group on this role."}
+	}
+	if line := cmp.Or(a.Identity.Mapping, b.Line); line != nil {
+		text = fmt.Sprintf("Replace the role's item at %s%s with this:", line.Place(), where)
+		if len(r.after.AWSAuth.Value.Lines(a.Role)) > 1 {
+			text = fmt.Sprintf("Replace all the role's items in aws-auth%s with this one:", where)
+		}
+		// A node mapping keeps the groups that it has; a person's gives them up.
+		if line.ForNodes() {
+			kept := slices.DeleteFunc(slices.Clone(line.Groups), isUnusableGroup)
+			groups = append(kept, want.MissingGroups(kept)...)
+		} else if len(line.Groups) > 0 {
+			text = sentences("This takes "+list(line.Groups)+" from the role.", text)
+		}
+		if a.Kind == identity.KindMapping && !containsFold(line.Username, "node") {
+			text = sentences("If the role is a person's, take "+identity.GroupNodes+" out of its groups. If it is for nodes:", text)
+		}
+	}
+	fix := r.mappingFix(a.Role, identity.NewMapping(a.Role.ARN(a.RoleName), want.Username(), groups, identity.Source{}))
+	if b.Line != nil && b.Line.Target.IsZero() {
+		fix.Change.AWSAuth[0].Mapping = b.Line
+	}
+	fix.Text = text
+	return fix
+}
+
+func isUnusableGroup(group string) bool { return group == "" || containsFold(group, "{{") }

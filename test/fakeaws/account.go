@@ -1,0 +1,124 @@
+// Package fakeaws stands in for EKS, IAM, EC2 and KMS on loopback, speaking their wire protocols to the real SDK.
+// It serves the project's tests and its demo, and is no public API.
+package fakeaws
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"time"
+)
+
+// The one account and cluster that there are.
+const (
+	AccountID = "111122223333"
+	Cluster   = "demo"
+)
+
+// Founded is when roles were made, unless they say otherwise. Entries were made an hour later.
+var Founded = time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// Account is the state of an AWS account. Roles, profiles and entries are keyed by name.
+type Account struct {
+	Partition, Region, Mode string
+	// Authority is the cluster's CA, in PEM.
+	Authority       string
+	Roles           map[string]Role
+	Entries         map[string]Entry
+	NodeGroups      map[string]NodeGroup
+	FargateProfiles map[string]string
+	Profiles        map[string]string
+	Instances       map[string]Instance
+	Keys            map[string]Key
+	DefaultKey      string
+
+	// Faults are keyed by a service ("iam") or an action ("iam:GetRole").
+	Faults   map[string]Fault
+	PageSize int
+	Latency  time.Duration
+}
+
+// Role is an IAM role. By default it has no path, trusts EC2 and dates from Founded.
+type Role struct {
+	Path, Trust string
+	Created     time.Time
+}
+
+// Entry is an access entry.
+type Entry struct {
+	Type     string
+	Groups   []string
+	Policies []string
+	// Namespaced scopes the policies to a namespace.
+	Namespaced bool
+	Created    time.Time
+}
+
+// NodeGroup is a managed node group.
+type NodeGroup struct {
+	Role, AMIType, Status string
+	// Issue is the code of a health issue.
+	Issue string
+}
+
+// Instance is an EC2 instance. One with an EndReason is terminated.
+type Instance struct{ Profile, EndReason string }
+
+// Key is a customer-managed KMS key.
+type Key struct {
+	State      string
+	Asymmetric bool
+}
+
+// Fault is a way for a call to fail.
+type Fault string
+
+// The faults.
+const (
+	Denied    Fault = "denied"
+	Throttled Fault = "throttled"
+	Down      Fault = "down"
+	Hang      Fault = "hang"
+)
+
+// NewAccount returns an empty account whose cluster is in CONFIG_MAP mode.
+func NewAccount() *Account {
+	return &Account{
+		Partition: "aws", Region: "eu-west-1", Mode: "CONFIG_MAP", DefaultKey: "alias/aws/ebs", PageSize: 100,
+		Roles: map[string]Role{}, Entries: map[string]Entry{}, NodeGroups: map[string]NodeGroup{}, FargateProfiles: map[string]string{},
+		Profiles: map[string]string{}, Instances: map[string]Instance{}, Keys: map[string]Key{}, Faults: map[string]Fault{},
+	}
+}
+
+// RoleARN returns a role's ARN, with its path.
+func (a *Account) RoleARN(name string) string {
+	return "arn:" + a.Partition + ":iam::" + AccountID + ":role" + cmp.Or(a.Roles[name].Path, "/") + name
+}
+
+// KeyARN returns a key's ARN.
+func (a *Account) KeyARN(id string) string {
+	return "arn:" + a.Partition + ":kms:" + a.Region + ":" + AccountID + ":key/" + id
+}
+
+// Trusting returns a trust policy for one principal, such as "Service", "ec2.amazonaws.com".
+func Trusting(kind, principal string) string {
+	return fmt.Sprintf(`{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Principal": {%q: %q}, "Action": "sts:AssumeRole"}]}`, kind, principal)
+}
+
+// TrustPolicy returns the role's trust policy.
+func (r Role) TrustPolicy() string { return cmp.Or(r.Trust, Trusting("Service", "ec2.amazonaws.com")) }
+
+// CreatedAt returns when the role was made.
+func (r Role) CreatedAt() time.Time { return cmp.Or(r.Created, Founded) }
+
+// CreatedAt returns when the entry was made.
+func (e Entry) CreatedAt() time.Time { return cmp.Or(e.Created, Founded.Add(time.Hour)) }
+
+// InstanceID returns the ID of the nth instance.
+func InstanceID(n int) string { return fmt.Sprintf("i-0aaaaaaaaaaaa%04x", n) }
+
+// PrivateDNS returns an instance's private DNS name.
+func (a *Account) PrivateDNS(id string) string {
+	n, _ := strconv.ParseUint(id[len(id)-4:], 16, 16)
+	return fmt.Sprintf("ip-10-0-%d-%d.%s.compute.internal", n>>8, n&255, a.Region)
+}

@@ -1,0 +1,103 @@
+package fakeaws
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+)
+
+var roleName = regexp.MustCompile(`^[\w+=,.@-]{1,64}$`)
+
+// named finds a key as IAM finds a name: in any letter case.
+func named[V any](all map[string]V, name string) (string, bool) {
+	for key := range all {
+		if strings.EqualFold(key, name) {
+			return key, true
+		}
+	}
+	return "", false
+}
+
+func (a *Account) iam(q request) (string, *refusal) {
+	result := func(body string) (string, *refusal) {
+		return tag(q.operation+"Response", tag(q.operation+"Result", body)), nil
+	}
+	switch q.operation {
+	case "GetRole":
+		if !roleName.MatchString(q.form.Get("RoleName")) {
+			return "", &refusal{http.StatusBadRequest, "ValidationError", "The specified value for roleName is invalid."}
+		}
+		if name, exists := named(a.Roles, q.form.Get("RoleName")); exists {
+			return result(tag("Role", a.role(name)))
+		}
+	case "GetInstanceProfile":
+		if name, exists := named(a.Profiles, q.form.Get("InstanceProfileName")); exists && a.Profiles[name] == "" {
+			return result(tag("InstanceProfile", tag("Roles")))
+		} else if exists {
+			return result(tag("InstanceProfile", tag("Roles", tag("member", a.role(a.Profiles[name])))))
+		}
+	default:
+		return "", denial("iam:" + q.operation)
+	}
+	return "", &refusal{http.StatusNotFound, "NoSuchEntity", "The entity cannot be found."}
+}
+
+func (a *Account) role(name string) string {
+	role := a.Roles[name]
+	return text("RoleName", name) + text("Arn", a.RoleARN(name)) + text("CreateDate", role.CreatedAt().UTC().Format(time.RFC3339)) +
+		text("AssumeRolePolicyDocument", url.PathEscape(role.TrustPolicy()))
+}
+
+func (a *Account) ec2(q request) (string, *refusal) {
+	switch q.operation {
+	case "GetEbsDefaultKmsKeyId":
+		return tag("GetEbsDefaultKmsKeyIdResponse", text("kmsKeyId", a.DefaultKey)), nil
+	case "DescribeInstances":
+		return a.instances(q)
+	}
+	return "", denial("ec2:" + q.operation)
+}
+
+func (a *Account) instances(q request) (string, *refusal) {
+	var ids, found []string
+	for key := range q.form {
+		if strings.HasPrefix(key, "Filter.1.Value.") || strings.HasPrefix(key, "InstanceId.") {
+			ids = append(ids, q.form.Get(key))
+		}
+	}
+	if len(ids) > 200 {
+		return "", &refusal{http.StatusBadRequest, "FilterLimitExceeded", "The maximum number of filter values specified on a single call is 200"}
+	}
+	for _, id := range ids {
+		instance, exists := a.Instances[id]
+		if !exists {
+			continue
+		}
+		state := tag("instanceState", text("name", "running")) + text("privateDnsName", a.PrivateDNS(id)) +
+			tag("iamInstanceProfile", text("arn", "arn:"+a.Partition+":iam::"+AccountID+":instance-profile/karpenter/"+instance.Profile))
+		if instance.EndReason != "" {
+			state = tag("instanceState", text("name", "terminated")) + tag("stateReason", text("message", instance.EndReason))
+		}
+		found = append(found, tag("item", tag("instancesSet", tag("item", text("instanceId", id), state))))
+	}
+	return tag("DescribeInstancesResponse", tag("reservationSet", found...)), nil
+}
+
+func (a *Account) kms(q request) (string, *refusal) {
+	var input struct {
+		ID string `json:"KeyId"`
+	}
+	if q.operation != "DescribeKey" || json.Unmarshal(q.body, &input) != nil {
+		return "", denial("kms:" + q.operation)
+	}
+	id := strings.TrimPrefix(input.ID, a.KeyARN(""))
+	key, exists := a.Keys[id]
+	if !exists {
+		return "", &refusal{http.StatusBadRequest, "NotFoundException", "Key '" + input.ID + "' does not exist"}
+	}
+	spec := map[bool]string{false: `"SYMMETRIC_DEFAULT"`, true: `"RSA_2048"`}[key.Asymmetric]
+	return object("KeyMetadata", object("KeyId", quoted(id), "Arn", quoted(a.KeyARN(id)), "KeyState", quoted(key.State), "KeySpec", spec, "KeyManager", `"CUSTOMER"`)), nil
+}

@@ -1,0 +1,155 @@
+package scenario
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
+)
+
+// Now is the time at which pure tests take place.
+var Now = time.Date(2027, 1, 5, 9, 30, 0, 0, time.UTC)
+
+// Judge runs the core on the world, with no server of any kind.
+func (w *World) Judge(now time.Time, evaluate func(*identity.Cluster) rules.Result) rules.Result {
+	cluster := identity.NewCluster(fakeaws.Cluster, w.Region, now)
+	var result rules.Result
+	for result = evaluate(cluster); len(result.Needs) > 0; result = evaluate(cluster) {
+		for _, need := range result.Needs {
+			w.supply(cluster, need)
+		}
+	}
+	return result
+}
+
+func answer[T any](w *World, action string, value T, exists bool) identity.Fact[T] {
+	service, _, _ := strings.Cut(action, ":")
+	switch {
+	case w.Faults[service] != "" || w.Faults[action] != "":
+		return identity.Failed[T](identity.Failure{Origin: identity.Origin(service), Reason: action + " failed", Fix: "Try again."})
+	case !exists:
+		return identity.None[T]()
+	}
+	return identity.Is(value)
+}
+
+func (w *World) supply(c *identity.Cluster, need identity.Need) {
+	name := need.Principal.Name
+	entry, hasEntry := w.Entries[name]
+	switch need.Kind {
+	case identity.NeedInfo:
+		c.Info = answer(w, "eks:DescribeCluster", identity.Info{Partition: w.Partition, Account: fakeaws.AccountID, Mode: identity.Mode(w.Mode)}, true)
+	case identity.NeedAWSAuth:
+		c.AWSAuth = answer(w, "kubernetes:aws-auth", Parsed(w.AWSAuth), w.AWSAuth != nil)
+	case identity.NeedClasses:
+		var classes []identity.NodeClass
+		for _, class := range w.Classes {
+			classes = append(classes, ClassOf(class))
+		}
+		c.Classes = answer(w, "kubernetes:classes", classes, true)
+	case identity.NeedNodeGroups, identity.NeedFargateProfiles:
+		w.supplyGroups(c)
+	case identity.NeedNodes:
+		var nodes []identity.Node
+		for _, from := range w.Nodes {
+			if node, counts := facts.NodeOf(from); counts {
+				nodes = append(nodes, node)
+			}
+		}
+		c.Nodes = answer(w, "kubernetes:nodes", nodes, true)
+	case identity.NeedEntryList, identity.NeedAdminEntries:
+		w.supplyEntryLists(c)
+	case identity.NeedEntry:
+		c.Entries[need.Principal] = answer(w, "eks:DescribeAccessEntry",
+			identity.Entry{ARN: w.RoleARN(name), Type: identity.EntryType(entry.Type), Groups: entry.Groups, Created: entry.CreatedAt()}, hasEntry)
+	case identity.NeedPolicies:
+		var held []identity.Policy
+		for _, policy := range entry.Policies {
+			held = append(held, identity.Policy{Name: policy, ClusterWide: !entry.Namespaced})
+		}
+		c.Policies[need.Principal] = answer(w, "eks:ListAssociatedAccessPolicies", held, true)
+	case identity.NeedRole:
+		role, exists := w.Roles[name]
+		c.Roles[need.Principal] = answer(w, "iam:GetRole", identity.Role{ARN: w.RoleARN(name), Created: role.CreatedAt(), Trust: identity.ParseTrust(role.TrustPolicy())}, exists)
+	case identity.NeedProfile, identity.NeedProfileInUse:
+		role, exists := w.Profiles[need.Name]
+		var profile identity.Profile
+		if role != "" {
+			profile.RoleARN = w.RoleARN(role)
+		}
+		c.Profiles[need.Name] = answer(w, "iam:GetInstanceProfile", profile, exists)
+	case identity.NeedInstance:
+		instance, exists := w.Instances[need.Name]
+		c.Instances[need.Name] = answer(w, "ec2:DescribeInstances",
+			identity.Instance{Profile: instance.Profile, PrivateDNS: w.PrivateDNS(need.Name), Ended: instance.EndReason != "", EndReason: instance.EndReason}, exists)
+	case identity.NeedKey:
+		key, exists := w.Keys[need.Name]
+		c.Keys[need.Name] = answer(w, "kms:DescribeKey", identity.Key{ARN: w.KeyARN(need.Name), State: key.State, Symmetric: !key.Asymmetric, CustomerManaged: true}, exists)
+	case identity.NeedDefaultKey:
+		c.DefaultKey = answer(w, "ec2:GetEbsDefaultKmsKeyId", w.DefaultKey, true)
+	case identity.NeedRequests:
+		c.Requests = identity.Is([]identity.ServingRequest{})
+	case identity.NeedClaims:
+		c.Claims = identity.Is([]identity.Claim{})
+	}
+}
+
+func (w *World) supplyGroups(c *identity.Cluster) {
+	var groups, profiles []identity.Group
+	for _, name := range slices.Sorted(maps.Keys(w.NodeGroups)) {
+		g := w.NodeGroups[name]
+		group := identity.Group{
+			Name: name, RoleARN: w.RoleARN(g.Role), Windows: strings.HasPrefix(g.AMIType, "WINDOWS"), Custom: g.AMIType == "CUSTOM", Deleting: g.Status == "DELETING",
+		}
+		if g.Issue != "" {
+			group.Issues = []string{g.Issue}
+		}
+		groups = append(groups, group)
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.FargateProfiles)) {
+		profiles = append(profiles, identity.Group{Name: name, RoleARN: w.RoleARN(w.FargateProfiles[name]), Fargate: true})
+	}
+	c.NodeGroups, c.FargateProfiles = answer(w, "eks:ListNodegroups", groups, true), answer(w, "eks:ListFargateProfiles", profiles, true)
+}
+
+func (w *World) supplyEntryLists(c *identity.Cluster) {
+	all := map[identity.Principal]string{}
+	var admins []identity.Principal
+	for _, name := range slices.Sorted(maps.Keys(w.Entries)) {
+		p := identity.PrincipalOf(w.RoleARN(name))
+		if all[p] = w.RoleARN(name); slices.Contains(w.Entries[name].Policies, identity.AdminPolicy) {
+			admins = append(admins, p)
+		}
+	}
+	c.EntryList, c.AdminEntries = answer(w, "eks:ListAccessEntries", all, true), answer(w, "eks:ListAccessEntries", admins, true)
+}
+
+// Parsed returns aws-auth as the core sees it.
+func Parsed(from *corev1.ConfigMap) *identity.AWSAuth {
+	if from == nil {
+		return nil
+	}
+	auth := identity.ParseAWSAuth(from.Data)
+	auth.Immutable, auth.AllowUntil = from.Immutable != nil && *from.Immutable, from.Annotations[identity.AllowUntil]
+	return auth
+}
+
+// ClassOf returns a node class as the core sees it.
+func ClassOf(from *unstructured.Unstructured) identity.NodeClass {
+	var object facts.ClassObject
+	data, err := from.MarshalJSON()
+	if err := cmp.Or(err, json.Unmarshal(data, &object)); err != nil {
+		panic(err)
+	}
+	return object.Class(from.GetAPIVersion())
+}
