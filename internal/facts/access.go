@@ -1,0 +1,73 @@
+package facts
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// accessProbe names what to ask for where the cluster has nothing real: "not found" shows that the call is allowed.
+const accessProbe = "eks-auth-guard-selftest"
+
+// TryAccess makes each AWS call that a verdict can need, once, and returns those that failed.
+func (r *Reader) TryAccess(ctx context.Context, timeout time.Duration) identity.Doubts {
+	now := time.Now()
+	s, last := r.Session(Options{Arrived: now, Timeout: timeout}), r.LastKnown(now)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+
+	role, profile := accessProbe, accessProbe
+	for _, c := range identity.NewView(last).Inventory().Consumers {
+		role, profile = cmp.Or(c.Role.Name, role), cmp.Or(c.Profile, profile)
+	}
+	failed := func(action string, err error) identity.Doubts {
+		if err == nil {
+			return nil
+		}
+		return identity.Doubts{{Failure: s.awsFailure(action, err)}}
+	}
+	groups := func(kind groupKind) identity.Doubts {
+		names, _, err := call(ctx, s, &s.names, kind.listAction, "", func(ctx context.Context) ([]string, error) { return kind.list(ctx, s) })
+		if len(names) == 0 {
+			return failed(kind.listAction, err)
+		}
+		return s.describeGroups(ctx, kind, names[:1])[0].Doubts()
+	}
+	tries := []func() identity.Doubts{
+		func() identity.Doubts { return s.info(ctx).Doubts() },
+		func() identity.Doubts { return groups(nodeGroups) },
+		func() identity.Doubts { return groups(fargateProfiles) },
+		func() identity.Doubts { return s.tryEntries(ctx, last) },
+		func() identity.Doubts { return s.role(ctx, role).Doubts() },
+		func() identity.Doubts {
+			return s.profile(ctx, identity.Need{Name: strings.ToLower(profile), Spelled: profile}, identity.Fact[identity.Profile]{}).Doubts()
+		},
+		func() identity.Doubts {
+			_, err := s.fetchInstances(ctx, []string{"i-00000000000000000"})
+			return failed(describeInstances, err)
+		},
+	}
+	results := make([]identity.Doubts, len(tries))
+	eachOf(tries, func(i int, try func() identity.Doubts) { results[i] = try() })
+	if len(results[0]) > 0 {
+		return results[0] // Without the cluster, the other failures only repeat this one.
+	}
+	var failures identity.Doubts
+	failures.Add(slices.Concat(results...)...)
+	return failures
+}
+
+func (s *Session) tryEntries(ctx context.Context, last *identity.Cluster) identity.Doubts {
+	if last.Info.Value.Mode == identity.ModeConfigMap {
+		return nil
+	}
+	doubts := s.adminEntries(ctx).Doubts()
+	for p := range last.EntryList.Value {
+		return append(doubts, s.accessPolicies(ctx, p).Doubts()...)
+	}
+	return doubts
+}

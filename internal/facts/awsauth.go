@@ -1,0 +1,53 @@
+package facts
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+func (s *Session) awsAuth(ctx context.Context) identity.Fact[*identity.AWSAuth] {
+	auth, at, err := s.awsAuths.read(ctx, s.Arrived, "", func(ctx context.Context) (*identity.AWSAuth, error) {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		stored, err := s.kube.CoreV1().ConfigMaps(identity.AWSAuthNamespace).Get(ctx, identity.AWSAuthName, metav1.GetOptions{})
+		if err != nil {
+			return nil, err
+		}
+		return s.parser.stored(ctx, stored)
+	})
+	switch {
+	case err == nil:
+		return known(auth, at)
+	case apierrors.IsNotFound(err):
+		return absent[*identity.AWSAuth](at)
+	}
+	var last identity.Fact[*identity.AWSAuth]
+	if s.watch != nil {
+		last = s.watch.awsAuth()
+	}
+	return orLastKnown(last, s.kubeFailure("get configmaps/aws-auth in kube-system", err))
+}
+
+func (p *Parser) stored(ctx context.Context, from *corev1.ConfigMap) (*identity.AWSAuth, error) {
+	auth, err := p.Parse(ctx, from.Data)
+	if err != nil {
+		return nil, err
+	}
+	auth.Immutable, auth.AllowUntil = from.Immutable != nil && *from.Immutable, from.Annotations[identity.AllowUntil]
+	var applied struct {
+		Data map[string]jsontext.Value `json:"data"`
+	}
+	if jsonv2.Unmarshal([]byte(from.Annotations[corev1.LastAppliedConfigAnnotation]), &applied) == nil {
+		auth.Applied = slices.Sorted(maps.Keys(applied.Data))
+	}
+	return auth, nil
+}

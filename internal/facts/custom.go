@@ -1,0 +1,99 @@
+package facts
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+)
+
+// pageSize keeps a page of large objects, such as Nodes, to a few megabytes.
+const pageSize = 250
+
+// resource is a custom resource that may be served in one of several versions, or not at all.
+type resource struct {
+	group, plural, kind string
+	// versions are in order of preference.
+	versions []string
+}
+
+// Metadata is the part of an object's metadata that the guard reads.
+type Metadata struct {
+	Name        string `json:"name"`
+	Namespace   string `json:"namespace"`
+	UID         string `json:"uid"`
+	Annotations struct {
+		AllowUntil string `json:"eks-auth-guard/allow-until"`
+		SelfTest   string `json:"eks-auth-guard/selftest"`
+	} `json:"annotations"`
+	CreationTimestamp time.Time `json:"creationTimestamp"`
+	DeletionTimestamp *string   `json:"deletionTimestamp"`
+}
+
+type condition struct {
+	Type               string `json:"type"`
+	Status             string `json:"status"`
+	Reason             string `json:"reason"`
+	Message            string `json:"message"`
+	LastTransitionTime string `json:"lastTransitionTime"`
+}
+
+// listCustom lists a resource in the first version that can be listed. The version is empty if none is served.
+func listCustom[T any](ctx context.Context, kube kubernetes.Interface, r resource) (items []T, version string, err error) {
+	var failure error
+	for _, version := range r.versions {
+		items, err := listVersion[T](ctx, kube, "/apis/"+r.group+"/"+version+"/"+r.plural)
+		if err == nil {
+			return items, version, nil
+		}
+		// RBAC answers before routing does, so a resource that does not exist may be forbidden too.
+		if !apierrors.IsNotFound(err) && (!apierrors.IsForbidden(err) || mayBeServed(ctx, kube, r, version)) {
+			failure = cmp.Or(failure, err)
+		}
+	}
+	return nil, "", failure
+}
+
+func listVersion[T any](ctx context.Context, kube kubernetes.Interface, path string) ([]T, error) {
+	var items []T
+	for next := ""; ; {
+		var page struct {
+			Metadata struct {
+				Continue string `json:"continue"`
+			} `json:"metadata"`
+			Items []T `json:"items"`
+		}
+		if err := getJSON(ctx, kube.Discovery().RESTClient().Get().AbsPath(path).Param("limit", strconv.Itoa(pageSize)).Param("continue", next), &page); err != nil {
+			return nil, err
+		}
+		if items, next = append(items, page.Items...), page.Metadata.Continue; next == "" {
+			return items, nil
+		}
+	}
+}
+
+func getJSON[T any](ctx context.Context, request *rest.Request, into *T) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	body, err := request.SetHeader("Accept", "application/json").Stream(ctx)
+	if err != nil {
+		return err
+	}
+	return errors.Join(jsonv2.UnmarshalRead(body, into), body.Close())
+}
+
+func mayBeServed(ctx context.Context, kube kubernetes.Interface, r resource, version string) bool {
+	var served metav1.APIResourceList
+	if err := getJSON(ctx, kube.Discovery().RESTClient().Get().AbsPath("/apis", r.group, version), &served); err != nil {
+		return !apierrors.IsNotFound(err)
+	}
+	return slices.ContainsFunc(served.APIResources, func(have metav1.APIResource) bool { return have.Name == r.plural })
+}

@@ -1,0 +1,106 @@
+package facts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/aws/smithy-go"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// errorCode returns AWS's code for an error, or a word of our own where AWS never answered.
+func errorCode(err error) string {
+	if err == nil {
+		return ""
+	}
+	if _, ok := errors.AsType[credentialsError](err); ok {
+		return "NoCredentials"
+	}
+	if answer, ok := errors.AsType[smithy.APIError](err); ok {
+		return answer.ErrorCode()
+	}
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+		return "Timeout"
+	}
+	return "Unreachable"
+}
+
+// innermost returns the root cause of an error, without the SDK's layers and request IDs around it.
+func innermost(err error) string {
+	for {
+		if answer, ok := errors.AsType[smithy.APIError](err); ok {
+			return answer.ErrorCode() + ": " + answer.ErrorMessage()
+		}
+		inner := errors.Unwrap(err)
+		if inner == nil {
+			return err.Error()
+		}
+		err = inner
+	}
+}
+
+// awsFailure words a failed call for an operator. action is its IAM action.
+func (s *Session) awsFailure(action string, err error) identity.Failure {
+	service, _, _ := strings.Cut(action, ":")
+	f := identity.Failure{Origin: identity.Origin(service)}
+	if bug, ok := errors.AsType[panicError](err); ok {
+		return Bug(bug.cause)
+	}
+	switch code := errorCode(err); code {
+	case "NoCredentials":
+		f.Reason = fmt.Sprintf("there are no AWS credentials for %s (%s)", action, innermost(err))
+		f.Fix = "Give the guard an IAM role: Pod Identity or IRSA in a pod, AWS_PROFILE or aws sso login elsewhere."
+	case "AccessDenied", "AccessDeniedException", "UnauthorizedOperation":
+		f.Reason = action + " was refused (" + code + ")"
+		f.Fix = "Allow " + action + " to the guard's IAM role; deploy/iam-policy.json has all that it needs."
+	case "ExpiredToken", "ExpiredTokenException", "InvalidClientTokenId", "UnrecognizedClientException", "AuthFailure", "SignatureDoesNotMatch", "InvalidSignatureException":
+		f.Reason = "AWS rejected the credentials for " + action + " (" + code + ")"
+		f.Fix = "Renew the guard's AWS credentials, and see that they are for this partition."
+	case "Timeout":
+		f.Reason = fmt.Sprintf("%s timed out after %s", action, s.patience())
+		f.Fix = "Try again. If it persists, see that the guard can reach " + strings.ToUpper(service) + " (a NAT gateway or a VPC endpoint)."
+	case "Unreachable":
+		f.Reason = action + " could not be sent (" + innermost(err) + ")"
+		f.Fix = "Try again. If it persists, see that the guard can reach " + strings.ToUpper(service) + " (a NAT gateway or a VPC endpoint)."
+	default:
+		f.Reason = action + " failed (" + innermost(err) + ")"
+		f.Fix = "Try again in a moment."
+	}
+	return f
+}
+
+// kubeFailure words a failed read of Kubernetes. what is a verb and a resource, as in RBAC.
+func (s *Session) kubeFailure(what string, err error) identity.Failure {
+	f := identity.Failure{Origin: identity.FromKubernetes, Fix: "Try again. If it persists, see that the API server is reachable and can serve that resource."}
+	switch {
+	case apierrors.IsForbidden(err):
+		f.Reason, f.Fix = "Kubernetes refused to "+what, "Give the guard's Kubernetes user the right to "+what+"."
+	case errors.Is(err, context.DeadlineExceeded):
+		f.Reason = fmt.Sprintf("the request to %s timed out after %s", what, s.patience())
+	default:
+		f.Reason = fmt.Sprintf("the request to %s failed (%s)", what, innermost(err))
+	}
+	return f
+}
+
+// orLastKnown returns what was remembered, marked with why it could not be read again.
+func orLastKnown[T any](remembered identity.Fact[T], why identity.Failure) identity.Fact[T] {
+	if !remembered.Decided() {
+		return identity.Failed[T](why)
+	}
+	remembered.Failure = &why
+	return remembered
+}
+
+func known[T any](value T, at time.Time) identity.Fact[T] {
+	return identity.Fact[T]{State: identity.Known, Value: value, ReadAt: at}
+}
+
+func absent[T any](at time.Time) identity.Fact[T] {
+	return identity.Fact[T]{State: identity.Absent, ReadAt: at}
+}

@@ -1,0 +1,144 @@
+package facts
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eks"
+	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// groupKind is how to read managed node groups, or Fargate profiles.
+type groupKind struct {
+	listAction, describeAction string
+	list                       func(context.Context, *Session) ([]string, error)
+	describe                   func(context.Context, *Session, string) (identity.Group, error)
+	fact                       func(*identity.Cluster) *identity.Fact[[]identity.Group]
+}
+
+var nodeGroups = groupKind{
+	listAction: "eks:ListNodegroups", describeAction: "eks:DescribeNodegroup",
+	fact: func(c *identity.Cluster) *identity.Fact[[]identity.Group] { return &c.NodeGroups },
+	list: func(ctx context.Context, s *Session) ([]string, error) {
+		pages := eks.NewListNodegroupsPaginator(s.aws.eks, &eks.ListNodegroupsInput{ClusterName: &s.name})
+		return allPages(ctx, pages, func(page *eks.ListNodegroupsOutput) []string { return page.Nodegroups })
+	},
+	describe: func(ctx context.Context, s *Session, name string) (identity.Group, error) {
+		out, err := s.aws.eks.DescribeNodegroup(ctx, &eks.DescribeNodegroupInput{ClusterName: &s.name, NodegroupName: &name})
+		if err != nil || out.Nodegroup == nil || out.Nodegroup.NodeRole == nil {
+			return identity.Group{}, cmp.Or(err, errEmptyAnswer)
+		}
+		g := out.Nodegroup
+		group := identity.Group{
+			Name: name, RoleARN: *g.NodeRole, Windows: strings.HasPrefix(string(g.AmiType), "WINDOWS_"),
+			Custom: g.AmiType == ekstypes.AMITypesCustom || g.LaunchTemplate != nil, Deleting: g.Status == ekstypes.NodegroupStatusDeleting,
+		}
+		if g.Health != nil {
+			for _, issue := range g.Health.Issues {
+				group.Issues = append(group.Issues, string(issue.Code)+": "+aws.ToString(issue.Message))
+			}
+		}
+		return group, nil
+	},
+}
+
+var fargateProfiles = groupKind{
+	listAction: "eks:ListFargateProfiles", describeAction: "eks:DescribeFargateProfile",
+	fact: func(c *identity.Cluster) *identity.Fact[[]identity.Group] { return &c.FargateProfiles },
+	list: func(ctx context.Context, s *Session) ([]string, error) {
+		pages := eks.NewListFargateProfilesPaginator(s.aws.eks, &eks.ListFargateProfilesInput{ClusterName: &s.name})
+		return allPages(ctx, pages, func(page *eks.ListFargateProfilesOutput) []string { return page.FargateProfileNames })
+	},
+	describe: func(ctx context.Context, s *Session, name string) (identity.Group, error) {
+		out, err := s.aws.eks.DescribeFargateProfile(ctx, &eks.DescribeFargateProfileInput{ClusterName: &s.name, FargateProfileName: &name})
+		if err != nil || out.FargateProfile == nil || out.FargateProfile.PodExecutionRoleArn == nil {
+			return identity.Group{}, cmp.Or(err, errEmptyAnswer)
+		}
+		p := out.FargateProfile
+		return identity.Group{Name: name, RoleARN: *p.PodExecutionRoleArn, Fargate: true, Deleting: p.Status == ekstypes.FargateProfileStatusDeleting}, nil
+	},
+}
+
+// confirmAtOnce is how many remembered groups of a role in question are described again at a time.
+// One that is still there decides the verdict, so the rest need not be.
+const confirmAtOnce = 3
+
+func (s *Session) groupsOf(ctx context.Context, kind groupKind) identity.Fact[[]identity.Group] {
+	last := recall(&s.memory, func(c *identity.Cluster) identity.Fact[[]identity.Group] { return *kind.fact(c) })
+	names, at, err := call(ctx, s, &s.names, kind.listAction, "", func(ctx context.Context) ([]string, error) { return kind.list(ctx, s) })
+	if err != nil {
+		return orLastKnown(last, s.awsFailure(kind.listAction, err))
+	}
+	groups, confirm := map[string]identity.Group{}, map[string][]string{}
+	var describe []string
+	for _, name := range names {
+		i := slices.IndexFunc(last.Value, func(g identity.Group) bool { return g.Name == name })
+		if i >= 0 {
+			groups[name] = last.Value[i]
+		}
+		readAt := recall(&s.memory, func(*identity.Cluster) time.Time { return s.memory.groupsRead[kind.describeAction+name] })
+		switch group := groups[name]; {
+		case i < 0 || !s.reusable(readAt) || group.Deleting:
+			describe = append(describe, name)
+		case s.inQuestion(group.RoleARN):
+			confirm[group.RoleARN] = append(confirm[group.RoleARN], name)
+		}
+	}
+
+	result := known([]identity.Group{}, at)
+	for len(describe)+len(confirm) > 0 {
+		for role, waiting := range confirm {
+			n := min(confirmAtOnce, len(waiting))
+			if describe, confirm[role] = append(describe, waiting[:n]...), waiting[n:]; n == len(waiting) {
+				delete(confirm, role)
+			}
+		}
+		for i, fact := range s.describeGroups(ctx, kind, describe) {
+			name := describe[i]
+			switch _, remembered := groups[name]; {
+			case fact.State == identity.Known:
+				if groups[name] = fact.Value; !fact.Value.Deleting {
+					delete(confirm, fact.Value.RoleARN)
+				}
+			case fact.State == identity.Absent:
+				delete(groups, name)
+			case remembered:
+				result.Failure, result.ReadAt, confirm = fact.Failure, last.ReadAt, nil
+			default:
+				result.Failure, result.State, confirm = fact.Failure, identity.Unknown, nil
+			}
+		}
+		describe = nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		result.Value = append(result.Value, groups[name])
+	}
+	if result.Failure == nil {
+		s.memory.change(func(c *identity.Cluster) { *kind.fact(c) = newer(*kind.fact(c), result) })
+	}
+	return result
+}
+
+func (s *Session) describeGroups(ctx context.Context, kind groupKind, names []string) []identity.Fact[identity.Group] {
+	described := make([]identity.Fact[identity.Group], len(names))
+	eachOf(names, func(i int, name string) {
+		group, at, err := call(ctx, s, &s.groups, kind.describeAction, name, func(ctx context.Context) (identity.Group, error) { return kind.describe(ctx, s, name) })
+		switch {
+		case err == nil:
+			described[i] = known(group, at)
+			s.memory.change(func(*identity.Cluster) { s.memory.groupsRead[kind.describeAction+name] = at })
+		case errorCode(err) == "ResourceNotFoundException":
+			described[i] = absent[identity.Group](at)
+		default:
+			described[i] = identity.Failed[identity.Group](s.awsFailure(kind.describeAction, err))
+		}
+	})
+	return described
+}

@@ -1,0 +1,107 @@
+package facts
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+const (
+	describeInstances = "ec2:DescribeInstances"
+	// maxFilterValues is EC2's limit for one call.
+	maxFilterValues = 200
+)
+
+func (s *Session) describeInstances(ctx context.Context, needs []identity.Need) map[string]identity.Fact[identity.Instance] {
+	found := make(map[string]identity.Fact[identity.Instance], len(needs))
+	var describe, confirm []string
+	s.memory.mu.Lock()
+	for _, need := range needs {
+		last := s.memory.facts.Instances[need.Name]
+		found[need.Name] = last
+		if last.State != identity.Known || !s.reusable(last.ReadAt) {
+			describe = append(describe, need.Name)
+		} else if !last.Value.Ended && s.inQuestion(s.memory.facts.Profiles[strings.ToLower(last.Value.Profile)].Value.RoleARN) {
+			confirm = append(confirm, need.Name)
+		}
+	}
+	s.memory.mu.Unlock()
+
+	// One instance that still runs under a role in question decides the verdict, so the rest need no second look.
+	for len(describe)+len(confirm) > 0 {
+		sample := confirm[:min(maxFilterValues, len(confirm))]
+		s.describeInto(ctx, found, slices.Concat(describe, sample))
+		describe, confirm = nil, confirm[len(sample):]
+		if slices.ContainsFunc(sample, func(id string) bool { return found[id].State == identity.Known && !found[id].Value.Ended }) {
+			break
+		}
+	}
+	return found
+}
+
+func (s *Session) describeInto(ctx context.Context, found map[string]identity.Fact[identity.Instance], ids []string) {
+	var mu sync.Mutex
+	eachOf(slices.Collect(slices.Chunk(ids, maxFilterValues)), func(_ int, batch []string) {
+		instances, at, err := call(ctx, s, &s.instances, describeInstances, strings.Join(batch, " "), func(ctx context.Context) (map[string]identity.Instance, error) {
+			return s.fetchInstances(ctx, batch)
+		})
+		mu.Lock()
+		defer mu.Unlock()
+		if err != nil {
+			why := s.awsFailure(describeInstances, err)
+			for _, id := range batch {
+				found[id] = orLastKnown(found[id], why)
+			}
+			return
+		}
+		s.memory.change(func(c *identity.Cluster) {
+			for _, id := range batch {
+				found[id] = absent[identity.Instance](at)
+				if instance, exists := instances[id]; exists {
+					found[id] = known(instance, at)
+				}
+				c.Instances[id] = found[id]
+			}
+		})
+	})
+}
+
+// fetchInstances uses a filter, since naming the IDs fails the whole call if one of them is gone.
+func (s *Session) fetchInstances(ctx context.Context, ids []string) (map[string]identity.Instance, error) {
+	instances := make(map[string]identity.Instance, len(ids))
+	input := &ec2.DescribeInstancesInput{Filters: []ec2types.Filter{{Name: aws.String("instance-id"), Values: ids}}}
+	for pages := ec2.NewDescribeInstancesPaginator(s.aws.ec2, input); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, reservation := range page.Reservations {
+			for i := range reservation.Instances {
+				instances[aws.ToString(reservation.Instances[i].InstanceId)] = instanceOf(&reservation.Instances[i])
+			}
+		}
+	}
+	return instances, nil
+}
+
+func instanceOf(from *ec2types.Instance) identity.Instance {
+	instance := identity.Instance{PrivateDNS: aws.ToString(from.PrivateDnsName)}
+	if from.IamInstanceProfile != nil {
+		instance.Profile = strings.Clone(identity.LastSegment(aws.ToString(from.IamInstanceProfile.Arn)))
+	}
+	if from.State != nil {
+		instance.Ended = from.State.Name == ec2types.InstanceStateNameTerminated || from.State.Name == ec2types.InstanceStateNameShuttingDown
+	}
+	if from.StateReason != nil {
+		instance.EndReason = cmp.Or(aws.ToString(from.StateReason.Message), aws.ToString(from.StateReason.Code))
+	}
+	return instance
+}

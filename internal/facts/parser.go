@@ -1,0 +1,71 @@
+package facts
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+const (
+	concurrentParses = 2
+	rememberedTexts  = 8
+)
+
+// Parser parses aws-auth. Parsing is the main cost of a request in time and in memory,
+// so it remembers the last few texts, the stored one among them, and runs only a few parses at once.
+type Parser struct {
+	slots  chan struct{}
+	mu     sync.Mutex
+	recent []*identity.Section
+}
+
+// NewParser returns a parser that remembers nothing yet.
+func NewParser() *Parser { return &Parser{slots: make(chan struct{}, concurrentParses)} }
+
+// Parse reads the data of aws-auth. It fails only if the context ends while it waits for its turn.
+func (p *Parser) Parse(ctx context.Context, data map[string]string) (*identity.AWSAuth, error) {
+	auth := &identity.AWSAuth{Sections: make(map[string]*identity.Section, len(data))}
+	for key, text := range data {
+		section, err := p.section(ctx, key, text)
+		if err != nil {
+			return nil, err
+		}
+		auth.Sections[key] = section
+	}
+	return auth, nil
+}
+
+func (p *Parser) section(ctx context.Context, key, text string) (*identity.Section, error) {
+	if key != identity.MapRoles && key != identity.MapUsers {
+		return identity.ParseSection(key, text, identity.Placement{}), nil
+	}
+	if section := p.use(key, text, nil); section != nil {
+		return section, nil
+	}
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if section := p.use(key, text, nil); section != nil {
+		return section, nil
+	}
+	return p.use(key, text, identity.ParseSection(key, text, identity.Placement{})), nil
+}
+
+// use moves a remembered text to the front and returns it. If there is none, it does so with parsed, if given.
+func (p *Parser) use(key, text string, parsed *identity.Section) *identity.Section {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.IndexFunc(p.recent, func(s *identity.Section) bool { return s.Key == key && s.Text == text }); i >= 0 {
+		parsed = p.recent[i]
+		p.recent = slices.Delete(p.recent, i, i+1)
+	}
+	if parsed != nil {
+		p.recent = slices.Insert(p.recent[:min(len(p.recent), rememberedTexts-1)], 0, parsed)
+	}
+	return parsed
+}

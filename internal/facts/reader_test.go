@@ -1,0 +1,122 @@
+package facts
+
+import (
+	"cmp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/rest"
+	certutil "k8s.io/client-go/util/cert"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
+)
+
+// readerOf returns a reader of the account through the real SDK. It has no Kubernetes to read.
+func readerOf(t *testing.T, account *fakeaws.Account) (*Reader, *fakeaws.Server) {
+	t.Helper()
+	standIn := fakeaws.Start(account)
+	t.Cleanup(standIn.Close)
+	for _, setting := range standIn.Environment() {
+		name, value, _ := strings.Cut(setting, "=")
+		t.Setenv(name, value)
+	}
+	config, err := LoadAWSConfig(t.Context(), "", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader, err := NewReader(fakeaws.Cluster, NewAWS(config, nil), &rest.Config{Host: standIn.URL})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reader, standIn
+}
+
+// settle reads what ask asks for, as for one request.
+func settle(t *testing.T, reader *Reader, options Options, ask func(identity.View)) *identity.Cluster {
+	t.Helper()
+	options.Arrived = cmp.Or(options.Arrived, time.Now())
+	session := reader.Session(options)
+	cluster := session.Cluster()
+	Settle(t.Context(), cluster, session, func() []identity.Need {
+		v := identity.NewView(cluster)
+		ask(v)
+		return v.Needs()
+	})
+	return cluster
+}
+
+func TestAHundredConcurrentRequestsShareTheirReads(t *testing.T) {
+	account := fakeaws.NewAccount()
+	account.Mode, account.Latency = "API", 50*time.Millisecond
+	account.Roles["node"], account.Entries["node"] = fakeaws.Role{Path: "/a/"}, fakeaws.Entry{Type: "EC2_LINUX"}
+	reader, standIn := readerOf(t, account)
+	arrived := time.Now()
+	var requests sync.WaitGroup
+	for range 100 {
+		requests.Go(func() {
+			c := settle(t, reader, Options{Arrived: arrived}, func(v identity.View) { v.AskEntry(v.RoleNamed("node")) })
+			if entry := c.Entries[c.RoleNamed("node")]; entry.Value.Type != identity.EC2Linux {
+				t.Errorf("got %+v", entry)
+			}
+		})
+	}
+	requests.Wait()
+	if calls := standIn.TakeCalls(); len(calls) != 3 {
+		t.Errorf("made the calls %v, want the mode, the role and the entry once each", calls)
+	}
+}
+
+func TestInstancesAreDescribedWithinEC2sLimitAndThenRemembered(t *testing.T) {
+	account := fakeaws.NewAccount()
+	for i := range 450 {
+		account.Instances[fakeaws.InstanceID(i)] = fakeaws.Instance{Profile: "workers"}
+	}
+	reader, standIn := readerOf(t, account)
+	for _, want := range []int{3, 0} {
+		c := settle(t, reader, Options{Reuse: time.Hour}, func(v identity.View) {
+			for i := range 450 {
+				v.AskInstance(fakeaws.InstanceID(i))
+			}
+		})
+		if calls := standIn.TakeCalls(); len(calls) != want || c.Instances[fakeaws.InstanceID(449)].Value.Profile != "workers" {
+			t.Errorf("made %d calls, want %d; the last instance is %+v", len(calls), want, c.Instances[fakeaws.InstanceID(449)])
+		}
+	}
+}
+
+func TestAClusterThatReportsNoModeShowsItByRefusingEntries(t *testing.T) {
+	account := fakeaws.NewAccount()
+	account.Mode = ""
+	reader, standIn := readerOf(t, account)
+	if info := settle(t, reader, Options{}, func(v identity.View) { v.AskInfo() }).Info; info.Value.Mode != identity.ModeConfigMap {
+		t.Errorf("got %+v", info)
+	}
+	standIn.Edit(func(a *fakeaws.Account) { a.Mode = "FUTURE" })
+	if info := settle(t, reader, Options{}, func(v identity.View) { v.AskInfo() }).Info; info.State != identity.Unknown {
+		t.Errorf("an unfamiliar mode gave %+v", info)
+	}
+}
+
+func TestTheNameOfAnotherClusterIsNoticed(t *testing.T) {
+	authority := func() []byte {
+		certificate, _, err := certutil.GenerateSelfSignedCertKey("kubernetes", nil, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return certificate
+	}
+	account := fakeaws.NewAccount()
+	account.Authority = string(authority())
+	reader, _ := readerOf(t, account)
+	reader.authority = authority()
+	if info := settle(t, reader, Options{}, func(v identity.View) { v.AskInfo() }).Info; info.Decided() || !strings.Contains(info.Failure.Reason, "is not the Kubernetes cluster") {
+		t.Errorf("got %+v", info)
+	}
+	reader.authority = append(reader.authority, account.Authority...)
+	if info := settle(t, reader, Options{}, func(v identity.View) { v.AskInfo() }).Info; info.Failure != nil {
+		t.Errorf("a bundle that holds the cluster's CA gave %+v", info.Failure)
+	}
+}

@@ -1,0 +1,144 @@
+package facts
+
+import (
+	"cmp"
+	"context"
+	"crypto/x509"
+	"encoding/pem"
+	"slices"
+	"strings"
+	"time"
+
+	certificatesv1 "k8s.io/api/certificates/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+var claimResources = []resource{
+	{"karpenter.sh", "nodeclaims", "NodeClaim", []string{"v1", "v1beta1"}},
+	{"karpenter.sh", "machines", "Machine", []string{"v1alpha5"}},
+}
+
+type claimObject struct {
+	Metadata Metadata `json:"metadata"`
+	Spec     struct {
+		NodeClassRef struct {
+			Group string `json:"group"`
+			Name  string `json:"name"`
+		} `json:"nodeClassRef"`
+	} `json:"spec"`
+	Status struct {
+		ProviderID string      `json:"providerID"`
+		Conditions []condition `json:"conditions"`
+	} `json:"status"`
+}
+
+// claim returns the object as the core sees it, and false once it has registered.
+func (o *claimObject) claim(kind string) (identity.Claim, bool) {
+	claim := identity.Claim{
+		Kind: kind, Name: o.Metadata.Name, Since: o.Metadata.CreationTimestamp, Instance: instanceID(o.Status.ProviderID),
+		Class: o.Spec.NodeClassRef.Name, AutoMode: o.Spec.NodeClassRef.Group == identity.AutoModeGroup,
+	}
+	for _, c := range o.Status.Conditions {
+		holds := c.Status == string(metav1.ConditionTrue)
+		switch strings.TrimPrefix(c.Type, "Machine") {
+		case "Registered":
+			if holds {
+				return claim, false
+			}
+		case "Launched":
+			if claim.Launched = holds; !holds && c.Reason != "AwaitingReconciliation" {
+				claim.LaunchError = cmp.Or(c.Message, c.Reason)
+			}
+			if at, err := time.Parse(time.RFC3339, c.LastTransitionTime); err == nil && holds {
+				claim.Since = at
+			}
+		}
+	}
+	return claim, true
+}
+
+func (s *Session) claims(ctx context.Context) identity.Fact[[]identity.Claim] {
+	kinds := make([]identity.Fact[[]identity.Claim], len(claimResources))
+	eachOf(claimResources, func(i int, r resource) {
+		objects, _, err := listCustom[claimObject](ctx, s.kube, r)
+		if kinds[i] = known([]identity.Claim{}, time.Now()); err != nil {
+			kinds[i] = identity.Failed[[]identity.Claim](s.kubeFailure("list "+r.plural+"."+r.group, err))
+		}
+		for j := range objects {
+			if claim, waiting := objects[j].claim(r.kind); waiting {
+				kinds[i].Value = append(kinds[i].Value, claim)
+			}
+		}
+	})
+	return joined(kinds)
+}
+
+// ServingRequests selects the CertificateSigningRequests of kubelets for their serving certificates.
+var ServingRequests = fields.OneTermEqualSelector("spec.signerName", certificatesv1.KubeletServingSignerName)
+
+// RequestedNode returns the node that a serving request's subject names, or "".
+func RequestedNode(request *certificatesv1.CertificateSigningRequest) string {
+	block, _ := pem.Decode(request.Spec.Request)
+	if block == nil {
+		return ""
+	}
+	parsed, err := x509.ParseCertificateRequest(block.Bytes)
+	if err != nil {
+		return ""
+	}
+	name, isNode := strings.CutPrefix(parsed.Subject.CommonName, identity.NodePrefix)
+	if !isNode {
+		return ""
+	}
+	return name
+}
+
+// ServingRequestOf returns a request as the core sees it.
+func ServingRequestOf(from *certificatesv1.CertificateSigningRequest) identity.ServingRequest {
+	request := identity.ServingRequest{
+		Name: from.Name, Node: RequestedNode(from), Requester: from.Spec.Username, Created: from.CreationTimestamp.UTC(),
+		InNodesGroup: slices.Contains(from.Spec.Groups, identity.GroupNodes),
+	}
+	if arns := from.Spec.Extra["canonicalArn"]; len(arns) > 0 {
+		request.RoleARN = arns[0]
+	}
+	return request
+}
+
+// servingRequests returns the pending requests that still say something: a kubelet asks again every few
+// minutes, so one that a later request has overtaken, by its certificate or its requester, is history.
+func (s *Session) servingRequests(ctx context.Context) identity.Fact[[]identity.ServingRequest] {
+	var pending []identity.ServingRequest
+	issued, latest := map[string]time.Time{}, map[string]identity.ServingRequest{}
+	for options := (metav1.ListOptions{Limit: pageSize, FieldSelector: ServingRequests.String()}); ; {
+		pageCtx, cancel := context.WithTimeout(ctx, callTimeout)
+		page, err := s.kube.CertificatesV1().CertificateSigningRequests().List(pageCtx, options)
+		if cancel(); err != nil {
+			return identity.Failed[[]identity.ServingRequest](s.kubeFailure("list certificatesigningrequests", err))
+		}
+		for i := range page.Items {
+			from := &page.Items[i]
+			request := ServingRequestOf(from)
+			if request.Created.After(latest[request.Node].Created) {
+				latest[request.Node] = request
+			}
+			closed := slices.ContainsFunc(from.Status.Conditions, func(c certificatesv1.CertificateSigningRequestCondition) bool {
+				return c.Type == certificatesv1.CertificateDenied || c.Type == certificatesv1.CertificateFailed
+			})
+			if len(from.Status.Certificate) > 0 && request.Created.After(issued[request.Node]) {
+				issued[request.Node] = request.Created
+			} else if len(from.Status.Certificate) == 0 && !closed && request.Node != "" {
+				pending = append(pending, request)
+			}
+		}
+		if options.Continue = page.Continue; page.Continue == "" {
+			break
+		}
+	}
+	return known(slices.DeleteFunc(pending, func(r identity.ServingRequest) bool {
+		return !issued[r.Node].Before(r.Created) || latest[r.Node].Created.After(r.Created) && latest[r.Node].Requester != r.Requester
+	}), time.Now())
+}
