@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
+)
+
+// connection is the way to one live cluster.
+type connection struct {
+	config    *rest.Config
+	namespace string
+	// hint is what the kubeconfig says of the EKS cluster.
+	hint eksContext
+}
+
+type eksContext struct{ name, region, profile string }
+
+func (c *common) kubernetes() (*connection, error) {
+	loading := clientcmd.NewDefaultClientConfigLoadingRules()
+	loading.ExplicitPath = c.kubeconfig
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(loading, &clientcmd.ConfigOverrides{CurrentContext: c.context})
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no kubeconfig was found: pass --kubeconfig, or run aws eks update-kubeconfig")
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+	config.UserAgent, config.QPS = "eks-auth-guard/"+version(), -1
+	conn := &connection{config: config}
+	if conn.namespace, _, err = loader.Namespace(); err != nil {
+		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+	if raw, err := loader.RawConfig(); err == nil {
+		if current := raw.Contexts[cmp.Or(c.context, raw.CurrentContext)]; current != nil {
+			conn.hint = readEKSContext(current.Cluster, config)
+		}
+	}
+	return conn, nil
+}
+
+var (
+	clusterARN    = regexp.MustCompile(`^arn:[\w-]+:eks:([\w-]+):\d{12}:cluster/(.+)$`)
+	eksctlCluster = regexp.MustCompile(`^(.+)\.([\w-]+)\.eksctl\.io$`)
+)
+
+// readEKSContext understands the kubeconfigs that the AWS CLI and eksctl write.
+func readEKSContext(cluster string, config *rest.Config) eksContext {
+	var hint eksContext
+	if found := clusterARN.FindStringSubmatch(cluster); found != nil {
+		hint.region, hint.name = found[1], found[2]
+	} else if found := eksctlCluster.FindStringSubmatch(cluster); found != nil {
+		hint.name, hint.region = found[1], found[2]
+	}
+	if config.ExecProvider == nil {
+		return hint
+	}
+	arguments := config.ExecProvider.Args
+	valueOf := func(flag string) string {
+		for i, argument := range arguments {
+			if value, joined := strings.CutPrefix(argument, flag+"="); joined {
+				return value
+			} else if argument == flag && i+1 < len(arguments) {
+				return arguments[i+1]
+			}
+		}
+		return ""
+	}
+	hint.name = cmp.Or(hint.name, valueOf("--cluster-name"), valueOf("--cluster-id"), valueOf("-i"))
+	hint.region, hint.profile = cmp.Or(hint.region, valueOf("--region")), valueOf("--profile")
+	for _, variable := range config.ExecProvider.Env {
+		if variable.Name == "AWS_PROFILE" {
+			hint.profile = cmp.Or(hint.profile, variable.Value)
+		}
+	}
+	return hint
+}
+
+// reader returns a reader of the live cluster. observe may be nil.
+func (c *common) reader(ctx context.Context, conn *connection, observe facts.CallObserver) (*facts.Reader, error) {
+	name, region, profile := cmp.Or(c.clusterName, conn.hint.name), c.region, ""
+	if name == "" {
+		return nil, errors.New("the kubeconfig's context does not name an EKS cluster: pass --cluster-name")
+	}
+	if name == conn.hint.name {
+		region = cmp.Or(region, conn.hint.region)
+		if os.Getenv("AWS_PROFILE") == "" && os.Getenv("AWS_ACCESS_KEY_ID") == "" {
+			profile = conn.hint.profile
+		}
+	}
+	config, err := facts.LoadAWSConfig(ctx, region, profile)
+	if err != nil {
+		return nil, err
+	}
+	return facts.NewReader(name, facts.NewAWS(config, observe), conn.config)
+}

@@ -1,0 +1,38 @@
+// Command eks-auth-guard rejects changes that would stop Amazon EKS nodes from authenticating as nodes.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	err := newRoot().ExecuteContext(ctx)
+	stop()
+	os.Exit(exitCode(err))
+}
+
+// errFailed is a verdict of denial, or a failed self-test, which the command has already printed.
+var errFailed = errors.New("failed")
+
+func exitCode(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFailed):
+		return 1
+	}
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		fmt.Fprintln(os.Stderr, "eks-auth-guard:", rules.Printable(line))
+	}
+	return 2
+}

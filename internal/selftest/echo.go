@@ -1,0 +1,34 @@
+// Package selftest proves that the API server really calls the webhook. Under failurePolicy: Ignore
+// a dead webhook is silent, so the test dry-runs a nonce that only the guard can echo.
+package selftest
+
+import (
+	"fmt"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+// Annotation carries the nonce.
+const Annotation = "eks-auth-guard/selftest"
+
+const (
+	awsWorks = "AWS access works"
+	awsFails = "AWS access fails: "
+)
+
+func echoPrefix(nonce string) string {
+	return fmt.Sprintf("[selftest] %.64s: ", rules.Printable(nonce))
+}
+
+// Echo returns the warnings with which the guard answers a nonce.
+func Echo(nonce string, failures identity.Doubts) []string {
+	if len(failures) == 0 {
+		return []string{echoPrefix(nonce) + awsWorks}
+	}
+	lines := make([]string, len(failures))
+	for i, f := range failures {
+		lines[i] = echoPrefix(nonce) + awsFails + rules.Printable(f.Reason+". Fix: "+f.Fix)
+	}
+	return lines
+}

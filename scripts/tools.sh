@@ -1,0 +1,92 @@
+#!/bin/sh
+# Installs the named groups of tools into .tools/bin: cluster (etcd, kube-apiserver, kubectl), helm, lint, opa.
+# It uses conda-forge if micromamba is present, and otherwise needs only Go.
+set -eu
+
+kubernetes=1.34
+helm=4.2.0
+lint=2.12.2
+opa=1.22.4
+setup_envtest=0.25.3
+
+tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
+mkdir -p "$tools/bin"
+
+installed() {
+	for program; do [ -x "$tools/bin/$program" ] || return 1; done
+}
+
+# link FOLDER PROGRAM...
+link() {
+	folder=$1
+	shift
+	for program; do
+		[ -x "$folder/$program" ] || { echo "There is no $program in $folder." >&2; exit 1; }
+		ln -sf "$(cd "$folder" && pwd)/$program" "$tools/bin/$program"
+	done
+}
+
+has_conda() { command -v micromamba >/dev/null; }
+
+# conda GROUP PACKAGE...
+conda() {
+	prefix=$tools/$1
+	shift
+	echo "Installing $* from conda-forge" >&2
+	micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+}
+
+build() {
+	echo "Building $1" >&2
+	GOBIN=$tools/bin go install "$1"
+}
+
+from_envtest() {
+	build "sigs.k8s.io/controller-runtime/tools/setup-envtest@v$setup_envtest"
+	"$tools/bin/setup-envtest" use "$kubernetes.x" --bin-dir "$tools/envtest" -p path
+}
+
+install_cluster() {
+	wanted="etcd kube-apiserver kubectl"
+	if [ -n "${KUBEBUILDER_ASSETS:-}" ]; then
+		link "$KUBEBUILDER_ASSETS" etcd kube-apiserver
+		wanted=kubectl
+		if [ -x "$KUBEBUILDER_ASSETS/kubectl" ]; then
+			link "$KUBEBUILDER_ASSETS" kubectl
+		elif ! installed kubectl && command -v kubectl >/dev/null; then
+			link "$(dirname "$(command -v kubectl)")" kubectl
+		fi
+	fi
+	# shellcheck disable=SC2086 # wanted is a list of words.
+	if installed $wanted; then
+		return
+	elif has_conda; then
+		conda cluster "kubernetes-server=$kubernetes" "kubernetes-client=$kubernetes" etcd
+		link "$tools/cluster/bin" $wanted
+	else
+		assets=$(from_envtest)
+		link "$assets" $wanted
+	fi
+}
+
+# install_one PROGRAM CONDA-PACKAGE GO-PACKAGE
+install_one() {
+	if installed "$1"; then
+		return
+	elif has_conda; then
+		conda "$1" "$2"
+		link "$tools/$1/bin" "$1"
+	else
+		build "$3"
+	fi
+}
+
+for group; do
+	case $group in
+	cluster) install_cluster ;;
+	helm) install_one helm "kubernetes-helm=$helm" "helm.sh/helm/v4/cmd/helm@v$helm" ;;
+	lint) install_one golangci-lint "golangci-lint=$lint" "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint" ;;
+	opa) installed opa || build "github.com/open-policy-agent/opa@v$opa" ;;
+	*) echo "There is no group of tools named $group." >&2; exit 2 ;;
+	esac
+done

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
+	"github.com/eks-auth-guard/eks-auth-guard/test/scenario"
+)
+
+const (
+	accepted = 0
+	denied   = 1
+)
+
+var acts = []func(*show){shadowedByAnEntry, roleDropped, ignoredInAPIMode}
+
+func shadowedByAnEntry(s *show) {
+	s.scene("1. Nodes run pods, but kubectl logs fails",
+		"aws-auth maps the Karpenter role correctly. CDK has also given it an access entry of the default type.\nSomeone adds a node class on that role.",
+		scenario.Both, scenario.Entry("karpenter-node", identity.Standard, identity.AdminPolicy))
+	class := scenario.Class("batch", "role: karpenter-node")
+	s.send(denied, "create", class)
+	s.applyFix()
+	s.send(accepted, "create", class)
+	s.remove(class)
+}
+
+func roleDropped(s *show) {
+	s.scene("2. A node group logs Unauthorized and never joins",
+		"A tool rewrites mapRoles to add a person, and leaves out the line that EKS wrote for the node group.")
+	s.send(denied, "replace", scenario.AWSAuth(scenario.Karpenter, scenario.Operator, scenario.Viewer("readers")))
+	s.say("The same change, with that item kept:")
+	s.send(accepted, "replace", scenario.AWSAuth(scenario.Managed, scenario.Karpenter, scenario.Operator, scenario.Viewer("readers")))
+}
+
+func ignoredInAPIMode(s *show) {
+	const role = "eksctl-KarpenterNodeRole-demo"
+	s.scene("3. With eksctl and API mode, no node ever starts",
+		"eksctl maps Karpenter's role in aws-auth, which API mode ignores. The class gives the role as an ARN.",
+		scenario.API, scenario.Role(role, fakeaws.Role{}), scenario.Mapping(scenario.Linux(role)))
+	s.send(denied, "create", scenario.Class("shop", "role: "+scenario.IAM+":role/"+role))
+	s.applyFix()
+	s.say("With the bare name in spec.role:")
+	class := scenario.Class("shop", "role: "+role)
+	s.send(accepted, "create", class)
+	s.remove(class)
+}

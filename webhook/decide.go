@@ -1,0 +1,92 @@
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/selftest"
+)
+
+// decision is the outcome of one request.
+type decision struct {
+	findings []rules.Finding
+	// fresh is set if facts were read for it.
+	fresh bool
+	// echo is the answer to a self-test.
+	echo []string
+}
+
+func (g *guard) decideSafely(ctx context.Context, q *request, arrived time.Time) (d decision) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			g.Log.Error(fmt.Errorf("%v", cause), "Recovered from a panic", "uid", q.UID, "stack", string(debug.Stack()))
+			d = decision{findings: []rules.Finding{uncheckable(q, facts.Bug(fmt.Sprint(cause)))}}
+		}
+	}()
+	ctx, cancel := context.WithDeadline(ctx, arrived.Add(g.LookupTimeout))
+	defer cancel()
+	if q.needsVerdict() {
+		d = g.decide(ctx, q, arrived)
+	}
+	if q.DryRun && q.Object != nil && q.Object.Metadata.Annotations.SelfTest != "" {
+		d.echo = selftest.Echo(q.Object.Metadata.Annotations.SelfTest, g.Facts.TryAccess(ctx, g.LookupTimeout))
+	}
+	return d
+}
+
+func uncheckable(q *request, why identity.Failure) rules.Finding {
+	return rules.Finding{
+		Rule: rules.NotChecked, Severity: rules.Warning, Fix: rules.Fix{Text: why.Fix},
+		Message: fmt.Sprintf("%s %q could not be checked: %s.", q.Kind.Kind, q.metadata().Name, why.Reason),
+	}
+}
+
+func (g *guard) decide(ctx context.Context, q *request, arrived time.Time) decision {
+	p, err := g.proposal(ctx, q)
+	if err != nil {
+		if q.OldObject != nil && q.isNodeClass() && bytes.Equal(q.Object.Spec, q.OldObject.Spec) {
+			return decision{}
+		}
+		return decision{findings: []rules.Finding{uncheckable(q, identity.Failure{Reason: err.Error(), Fix: "Check it by hand, or try again."})}}
+	}
+	policy := g.Policy
+	policy.Now, policy.Exemption = arrived, g.exemption(q)
+
+	last := g.Facts.LastKnown(arrived)
+	last.AWSAuth = p.stored
+	result := rules.Judge(last, &p.change, policy)
+	if !result.Fresh {
+		return decision{findings: result.Findings}
+	}
+
+	session := g.Facts.Session(facts.Options{Arrived: arrived, Timeout: g.LookupTimeout, Reuse: time.Hour, Roles: result.Roles})
+	cluster := session.Cluster()
+	cluster.AWSAuth, cluster.Nodes = p.stored, last.Nodes
+	cluster.EntryList, cluster.Remembered = last.EntryList, true
+	facts.Settle(ctx, cluster, session, func() []identity.Need {
+		result = rules.Judge(cluster, &p.change, policy)
+		return result.Needs
+	})
+	return decision{findings: result.Findings, fresh: true}
+}
+
+// exemption returns what excuses every denial of this request, if anything does.
+func (g *guard) exemption(q *request) rules.Excuse {
+	switch user := q.UserInfo.Username; {
+	case strings.HasPrefix(user, "eks:"):
+		return rules.Excuse{Kind: "eks", Reason: "EKS itself is writing"}
+	case q.DryRun && slices.Contains(g.GitOpsUsers, user):
+		return rules.Excuse{Kind: "gitops", Reason: "this is a GitOps dry run; the real write will be judged"}
+	case g.WarnOnly:
+		return rules.Excuse{Kind: "enforcement", Reason: "the guard runs with --enforcement=warn"}
+	}
+	return rules.Excuse{}
+}

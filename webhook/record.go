@@ -1,0 +1,60 @@
+package webhook
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/events"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/metrics"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+const maxEventsPerRequest = 10
+
+// record writes a decision's one log line and its metrics, and for a real write its Events.
+func (g *guard) record(q *request, d decision, took time.Duration) {
+	verdict, source, kind := string(rules.VerdictOf(d.findings)), "memory", "other"
+	if d.fresh {
+		source = "fresh"
+	}
+	if q.isAWSAuth() || q.isNodeClass() {
+		kind = q.Kind.Kind
+	}
+	metrics.Decisions.WithLabelValues(kind, verdict, strconv.FormatBool(q.DryRun)).Inc()
+	metrics.DecisionSeconds.WithLabelValues(source).Observe(took.Seconds())
+
+	log := g.Log
+	if len(d.findings) > 0 {
+		log = log.WithValues("rules", ruleIDs(d.findings), "findings", distinct(d.findings[:min(len(d.findings), maxInDenial)], (*rules.Finding).Statement))
+	}
+	log.Info("Decided", "verdict", verdict, "operation", string(q.Operation), "kind", q.Kind.Kind, "name", q.metadata().Name,
+		"user", q.UserInfo.Username, "dryRun", q.DryRun, "facts", source, "ms", took.Milliseconds(), "uid", string(q.UID))
+	if q.DryRun {
+		return
+	}
+	for i := range d.findings {
+		f := &d.findings[i]
+		outcome, reason := "warned", "Warned"
+		if f.Severity == rules.Error {
+			outcome, reason = "denied", "Denied"
+		} else if f.Excuse.Kind != "" {
+			outcome, reason = f.Excuse.Kind, "Exempted"
+		}
+		metrics.Findings.WithLabelValues(f.Rule, outcome).Inc()
+		if i < maxEventsPerRequest {
+			g.Record(events.Event{
+				Regarding: q.reference(), Reason: reason, Action: string(q.Operation),
+				Note: fmt.Sprintf("[%s] %s (%s by %s) Fix: %s", f.Rule, f.Statement(), q.Operation, rules.Printable(q.UserInfo.Username), f.Fix.Summary()),
+			})
+		}
+	}
+}
+
+func (q *request) reference() corev1.ObjectReference {
+	m := q.metadata()
+	return corev1.ObjectReference{APIVersion: q.apiVersion(), Kind: q.Kind.Kind, Namespace: m.Namespace, Name: m.Name, UID: types.UID(m.UID)}
+}

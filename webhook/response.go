@@ -1,0 +1,109 @@
+package webhook
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+const (
+	// Past warningBudget runes in all, the API server cuts each warning to shortWarning, commands and all.
+	// Other webhooks draw on the same 4,096.
+	warningBudget = 3600
+	shortWarning  = 256
+	maxInDenial   = 25
+)
+
+func respond(q *request, d decision, now time.Time) *admissionv1.AdmissionResponse {
+	verdict := rules.VerdictOf(d.findings)
+	response := &admissionv1.AdmissionResponse{UID: q.UID, Allowed: verdict != rules.Deny, Warnings: d.echo}
+	if verdict == rules.Deny {
+		response.Result = &metav1.Status{
+			Status: metav1.StatusFailure, Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: denial(q, d.findings, now),
+		}
+	} else {
+		response.Warnings = append(response.Warnings, warnings(d.findings)...)
+	}
+	if verdict != rules.Allow && !q.DryRun {
+		response.AuditAnnotations = map[string]string{"verdict": string(verdict), "rules": strings.Join(ruleIDs(d.findings), ",")}
+		if kinds := exemptions(d.findings); len(kinds) > 0 {
+			response.AuditAnnotations["exemptions"] = strings.Join(kinds, ",")
+		}
+	}
+	return response
+}
+
+// denial holds the warnings too: most writers are machines that show only the error.
+func denial(q *request, findings []rules.Finding, now time.Time) string {
+	var text strings.Builder
+	for i := range findings[:min(len(findings), maxInDenial)] {
+		f := &findings[i]
+		note := ""
+		if f.Severity != rules.Error {
+			note = "(warning) "
+		}
+		fmt.Fprintf(&text, "\n[%s] %s%s\nFix: %s\n", f.Rule, note, f.Statement(), f.Fix)
+	}
+	if more := len(findings) - maxInDenial; more > 0 {
+		fmt.Fprintf(&text, "\nThere are %d more findings; eks-auth-guard check lists them all.\n", more)
+	}
+	if q.Object == nil {
+		fmt.Fprintf(&text, "\nTo delete it anyway, first run: kubectl annotate -n kube-system configmap aws-auth --overwrite %s=%s", identity.AllowUntil, rules.SuggestedWindow(now))
+	} else {
+		fmt.Fprintf(&text, "\nTo apply anyway, add the annotation %s: %q.", identity.AllowUntil, rules.SuggestedWindow(now))
+	}
+	return text.String()
+}
+
+// warnings gives each finding one line. Where they do not all fit, the later ones lose their fix
+// rather than have a command cut short.
+func warnings(findings []rules.Finding) []string {
+	const mostLines = warningBudget/shortWarning - 1
+	var lines []string
+	shown := findings[:min(len(findings), mostLines)]
+	spare := warningBudget - shortWarning*(len(shown)+1)
+	for i := range shown {
+		f := &shown[i]
+		statement := "[" + f.Rule + "] " + f.Statement()
+		line := statement + " Fix: " + f.Fix.OneLine()
+		if utf8.RuneCountInString(line)-shortWarning > spare {
+			line = statement
+		}
+		if runes := []rune(line); len(runes)-shortWarning > spare {
+			line = string(runes[:shortWarning-1]) + "…"
+		}
+		spare -= utf8.RuneCountInString(line) - shortWarning
+		lines = append(lines, line)
+	}
+	if more := findings[len(shown):]; len(more) > 0 {
+		lines = append(lines, fmt.Sprintf("[%s] There are %d more warnings; eks-auth-guard check lists them all.", more[0].Rule, len(more)))
+	}
+	return lines
+}
+
+func distinct(findings []rules.Finding, of func(*rules.Finding) string) []string {
+	var values []string
+	for i := range findings {
+		if value := of(&findings[i]); value != "" && !slices.Contains(values, value) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+func ruleIDs(findings []rules.Finding) []string {
+	return distinct(findings, func(f *rules.Finding) string { return f.Rule })
+}
+
+func exemptions(findings []rules.Finding) []string {
+	return distinct(findings, func(f *rules.Finding) string { return f.Excuse.Kind })
+}
