@@ -16,7 +16,7 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
-func post(t testing.TB, method, contentType, body string) *httptest.ResponseRecorder {
+func post(t *testing.T, method, contentType, body string) *httptest.ResponseRecorder {
 	t.Helper()
 	// With no reader of facts, any request that needs a verdict makes the guard panic.
 	h := New(Options{Log: logr.Discard(), Policy: rules.Policy{DenyUnknown: true}, LookupTimeout: time.Second, Record: func(events.Event) {}})

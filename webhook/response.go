@@ -51,7 +51,7 @@ func denial(q *request, findings []rules.Finding, now time.Time) string {
 		if f.Severity != rules.Error {
 			note = "(warning) "
 		}
-		fmt.Fprintf(&text, "\n[%s] %s%s\nFix: %s\n", f.Rule, note, f.Statement(), f.Fix)
+		fmt.Fprintf(&text, "\n[%s] %s%s\nFix: %s\n", f.Rule, note, f.Statement(), rules.FixAt(findings, i))
 	}
 	if more := len(findings) - maxInDenial; more > 0 {
 		fmt.Fprintf(&text, "\nThere are %d more findings; eks-auth-guard check lists them all.\n", more)

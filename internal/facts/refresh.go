@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+	toolscache "k8s.io/client-go/tools/cache"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
@@ -44,13 +45,17 @@ func (r *Reader) Run(ctx context.Context) error {
 
 	// AWS is read while the Nodes sync, and their instances once they have.
 	go r.refresh(ctx, false)
-	if wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, func(context.Context) (bool, error) { return r.watch.synced(), nil }) != nil {
-		return nil //nolint:nilerr // The context has ended, which is how Run is told to stop.
+	if toolscache.WaitForCacheSync(ctx.Done(), r.watch.synced) {
+		r.keepFresh(ctx)
 	}
+	return nil
+}
+
+func (r *Reader) keepFresh(ctx context.Context) {
 	for first := true; ; first = false {
 		failures := r.refresh(ctx, !first)
 		if ctx.Err() != nil {
-			return nil
+			return
 		}
 		pause := refreshEvery
 		if r.record(failures); slices.ContainsFunc(failures, func(d identity.Doubt) bool { return d.Origin == identity.FromEKS }) {
@@ -58,7 +63,7 @@ func (r *Reader) Run(ctx context.Context) error {
 		}
 		select {
 		case <-ctx.Done():
-			return nil
+			return
 		case <-time.After(wait.Jitter(pause, 0.05)):
 		}
 	}

@@ -15,6 +15,8 @@ type administrators struct {
 	fresh bool
 	// granted are the principals that a change gives the admin policy.
 	granted []identity.PolicyChange
+	// except is not to be counted.
+	except identity.Principal
 }
 
 // exist reports whether there is an administrator, and the failed reads that may hide one.
@@ -40,6 +42,9 @@ func (a administrators) exist() (bool, identity.Doubts) {
 		}
 		policies := a.Policies[p]
 		if a.fresh {
+			if a.Resolve(p).Stale || a.AskRole(p).State == identity.Absent {
+				continue
+			}
 			policies = a.AskPolicies(p)
 		}
 		if !policies.Decided() || identity.HasPolicy(policies.Value, identity.AdminPolicy) {
@@ -65,9 +70,10 @@ func (a administrators) anyMapped(doubts *identity.Doubts) bool {
 				continue
 			}
 			if a.fresh {
-				entry := a.AskEntry(p)
-				doubts.Add(entry.Doubts()...)
-				if entry.State != identity.Known {
+				id := a.Resolve(p)
+				doubts.Add(id.Doubts...)
+				// A role that does not exist is most likely the requester's own, mistyped.
+				if (id.Entry == nil || id.Stale) && a.AskRole(p).State != identity.Absent {
 					return true
 				}
 			} else if shadowed, _ := a.HasEntry(p); !shadowed {
@@ -79,5 +85,5 @@ func (a administrators) anyMapped(doubts *identity.Doubts) bool {
 }
 
 func (a administrators) isPerson(p identity.Principal) bool {
-	return len(a.inventory.Using(p)) == 0 && !strings.HasPrefix(p.Name, "awsservicerolefor")
+	return p != a.except && len(a.inventory.Using(p)) == 0 && !strings.HasPrefix(p.Name, "awsservicerolefor")
 }

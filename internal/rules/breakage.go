@@ -147,10 +147,17 @@ func (r *review) reportBreakages(rule rule) {
 		consumers := b.consumers()
 		r.report(Finding{
 			Severity: b.severity, Excuse: b.excuse, window: b.window, Role: b.lead().RoleName, Location: b.location,
-			Message: sentences(headline(consumers)+": "+rule.cause(r, b)+".", r.consequence(b), others(consumers), r.asOf(b.Doubts)),
+			Message: sentences(headline(consumers)+": "+rule.cause(r, b)+".", r.consequence(b), others(consumers), untraced(b), r.asOf(b.Doubts)),
 			Fix:     rule.fix(r, b),
 		})
 	}
+}
+
+func untraced(b *breakage) string {
+	if b.lead().Kind != identity.KindHybridNode {
+		return ""
+	}
+	return "Hybrid nodes cannot be traced to a role; this one suits them, and nothing else is seen to use it."
 }
 
 // consumers names the consumers. A mapping is named only if nothing is seen to use it.
@@ -194,6 +201,8 @@ func (r *review) consequence(b *breakage) string {
 		return "EC2 " + r.tense("would end", "ends") + " each new instance before it boots."
 	case b.Faults&identity.NoRole != 0 && (a.Class == nil || b.breaks && !b.pairs[0].altered()):
 		return "No node can launch or log in with it."
+	case a.Faults&identity.NoRole != 0 && b.Cause != identity.RoleNotFound:
+		return "The role does not exist, so it has no nodes now, and would have none if it were created."
 	case b.Faults&identity.IdentityFaults == 0:
 		return "No node " + r.tense("would", "can") + " launch."
 	case a.Identity.Via == identity.ViaAccount:

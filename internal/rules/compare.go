@@ -61,7 +61,9 @@ func (r *review) compare(p pair) {
 			}
 			b.severity = Warning
 		case problem.Faults&worse != 0:
-			b.breaks = true
+			if b.breaks = true; p.was.Faults&p.is.Faults&identity.NoRole != 0 && !altered {
+				b.severity = Warning // No node can run under a role that is gone, so this is a clean-up.
+			}
 		case altered && len(problem.Doubts)+len(p.unseen) > 0:
 			likely = b
 			doubts.Add(p.unseen...)

@@ -145,3 +145,12 @@ func (f Fix) Summary() string {
 	}
 	return Printable(strings.TrimRight(f.Text, ":.")) + ". The commands are in the guard's answer, and eks-auth-guard audit or check prints them."
 }
+
+// FixAt returns the fix of one finding in a list, and does not repeat that of the finding before it.
+func FixAt(findings []Finding, i int) string {
+	fix := findings[i].Fix.String()
+	if i > 0 && strings.Contains(fix, "\n") && fix == findings[i-1].Fix.String() {
+		return "The same as above."
+	}
+	return fix
+}

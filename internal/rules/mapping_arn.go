@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
@@ -31,6 +32,8 @@ func (r *review) whyNoMatch(m *identity.Mapping) string {
 		return arn + " is a session, not its role"
 	case strings.Contains(m.ARN, "*"):
 		return arn + " has a wildcard, which aws-auth does not expand"
+	case hasVariable(m.ARN):
+		return arn + " holds a variable that was never expanded"
 	case m.Target.IsZero():
 		return arn + " is not a role's ARN"
 	case m.Target.Partition != r.before.Partition():
@@ -49,7 +52,7 @@ func fixMappingARN(r *review, b *breakage) Fix {
 	for _, line := range b.lead().Lines {
 		fix.Change.AWSAuth = append(fix.Change.AWSAuth, identity.AWSAuthEdit{Op: identity.Unmap, Mapping: line})
 	}
-	name, own := b.Line.MeantName(), r.before.RoleNamed("NAME")
+	name := b.Line.MeantName()
 	switch {
 	case b.Line.Target.Kind == "user":
 		fix.Text = "Take " + identity.GroupNodes + " and any " + identity.NodePrefix + " username from this item, or remove it."
@@ -57,9 +60,23 @@ func fixMappingARN(r *review, b *breakage) Fix {
 		fix.Text = "Remove the item, or put in it, without any path, the role's ARN that this prints:"
 		fix.Commands = []string{r.aws("iam", "get-instance-profile", "--instance-profile-name", name, "--query", "InstanceProfile.Roles[0].Arn", "--output", "text")}
 	case b.Line.Key() == identity.MapUsers:
-		fix.Text = "Move the item to mapRoles, with rolearn: " + own.ARN(cmp.Or(name, "NAME")) + ", or remove it."
+		fix.Text = "Move the item to mapRoles, with rolearn: " + r.meantARN(b.Line) + ", or remove it."
 	default:
-		fix.Text = "Write rolearn: " + own.ARN(cmp.Or(name, "NAME")) + " in the item, or remove it."
+		fix.Text = "Write rolearn: " + r.meantARN(b.Line) + " in the item, or remove it."
 	}
 	return fix
+}
+
+var accountInARN = regexp.MustCompile(`::(\d{12}):`)
+
+// meantARN returns the role ARN that a malformed one seems meant as. What cannot be known is left in angle brackets,
+// which no check accepts.
+func (r *review) meantARN(m *identity.Mapping) string {
+	role := identity.Principal{Partition: r.before.Partition(), Kind: "role"}
+	if found := accountInARN.FindStringSubmatch(m.ARN); found != nil {
+		role.Account = found[1]
+	} else if role.Account = r.before.AskInfo().Value.Account; role.Account == "" || role.Account == identity.UnknownAccount {
+		role.Account = "<ACCOUNT>"
+	}
+	return role.ARN(cmp.Or(m.MeantName(), "<NAME>"))
 }

@@ -32,7 +32,11 @@ func (r *review) checkDropped(role identity.Principal, mapping *identity.Consume
 		f.Role = mapping.RoleName
 	}
 	doubt := func(doubts identity.Doubts) {
-		r.unsure = append(r.unsure, unsure{role, f.Role, "role " + f.Role, f.Location, doubts, r.repairOrNone(), f.window, ""})
+		likely := ""
+		if dropped && is.Entry == nil {
+			likely = "This change drops the node mapping of role " + f.Role + ", which locks out its nodes unless an access entry covers them."
+		}
+		r.unsure = append(r.unsure, unsure{role, f.Role, "role " + f.Role, f.Location, doubts, r.repairOrNone(), f.window, likely})
 	}
 	lessened := was.LogsIn() && was.ForNodes() && (identity.NamingOf(was.Username) != identity.NamingOf(is.Username) ||
 		slices.ContainsFunc([]string{identity.GroupNodes, identity.GroupWindows, identity.GroupProxier},

@@ -14,5 +14,5 @@ var mappingGroups = rule{id: string(identity.MappingGroups), fix: (*review).reme
 		missing = append(missing, p.is.Needs.MissingGroups(b.Line.Groups)...)
 	}
 	slices.Sort(missing)
-	return fmt.Sprintf("%s lacks %s among its groups in aws-auth", roleOf(b.lead()), list(slices.Compact(missing)))
+	return fmt.Sprintf("%s lacks %s in aws-auth, where its groups are read as %s", roleOf(b.lead()), list(slices.Compact(missing)), yamlList(b.Line.Groups))
 }}

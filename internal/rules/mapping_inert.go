@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -25,7 +24,7 @@ var mappingInert = rule{id: "mapping-inert", check: func(r *review) {
 	for _, m := range is.Strays() {
 		if !m.ForNodes() && !m.Dropped && !oldStrays[m.ARN] {
 			r.reportInert(m, r.whyNoMatch(m), Fix{Text: "Write the ARN of the IAM role or user itself, and for a role leave out its path: " +
-				r.before.RoleNamed("").ARN(cmp.Or(m.MeantName(), "NAME"))})
+				r.meantARN(m)})
 		}
 	}
 	for _, p := range r.touched {
@@ -44,13 +43,13 @@ var mappingInert = rule{id: "mapping-inert", check: func(r *review) {
 }}
 
 func (r *review) reportInert(m *identity.Mapping, why string, fix Fix) {
-	who := "an item"
+	who := "this item"
 	if !m.Target.IsZero() {
-		who = named(m)
+		who = "the mapping of " + named(m)
 	}
 	r.reportAWSAuth(Finding{
 		Severity: Warning, Role: m.Target.Spelled, Location: m.Source(), Fix: fix,
-		Message: fmt.Sprintf("aws-auth %s: the mapping of %s %s no effect: %s.", m.Place(), who, r.tense("would have", "has"), why),
+		Message: fmt.Sprintf("aws-auth %s: %s %s no effect: %s.", m.Place(), who, r.tense("would have", "has"), why),
 	})
 }
 
@@ -78,7 +77,11 @@ func (r *review) checkPerson(p identity.Principal, m *identity.Mapping, isNew bo
 	case winner == nil && !m.Matches(p):
 		r.reportInert(m, r.whyNoMatch(m), Fix{Text: "Write it as " + p.ARN(m.Target.Spelled)})
 	case winner != nil && m.Matches(p) && !winner.Same(m):
-		r.reportInert(m, winner.Place()+" maps it too, and overrides this one", Fix{Text: "Merge the two into one item."})
+		fix := Fix{Text: "Merge the two into one item."}
+		if winner.ForNodes() {
+			fix.Text = "People and nodes cannot share a role: keep the item that this role is for, and give the other a separate role."
+		}
+		r.reportInert(m, winner.Place()+" maps it too, and overrides this one", fix)
 	}
 }
 

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,11 +38,14 @@ func (r *review) noteUnsure(p pair, doubts identity.Doubts, likely *breakage) {
 	switch {
 	case likely != nil:
 		u.likely = "On the last known facts, " + r.causeOf(likely) + "."
-	case !a.Undecided || a.Role.IsZero() || a.Role.Account == identity.UnknownAccount || a.Identity.Entry != nil || r.after.AWSAuth.State != identity.Known:
+	case !a.Undecided || a.Role.IsZero() || a.Role.Account == identity.UnknownAccount || a.Identity.Entry != nil || !r.after.AWSAuth.Decided():
+	case line == nil && len(a.Lines) > 0:
+		u.likely = "Its item cannot match: " + r.whyNoMatch(a.Lines[0]) + "."
 	case line == nil && !slices.ContainsFunc(doubts, func(d identity.Doubt) bool { return d.Origin != identity.FromEKS }):
 		u.likely = "Role " + a.RoleName + " is not in aws-auth, so it needs an access entry."
 	case line != nil && r.after.Lacks(a.Consumer, line.Username, line.Groups) != 0:
-		u.likely = "The item of role " + a.RoleName + " in aws-auth does not suit its nodes, so it needs an access entry."
+		u.likely = fmt.Sprintf("Unless an access entry covers role %s, its nodes will not work with the username %s and the groups %s.",
+			a.RoleName, quote(line.Username), yamlList(line.Groups))
 	}
 	r.unsure = append(r.unsure, u)
 }
@@ -82,8 +86,8 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 		roles := map[string]bool{}
 		first := grouped[key][0]
 		for _, u := range grouped[key] {
-			if !roles[u.roleName] || u.what != "role "+u.roleName {
-				things, likely = append(things, u.what), append(likely, u.likely)
+			if likely = append(likely, u.likely); !roles[u.roleName] || u.what != "role "+u.roleName {
+				things = append(things, u.what)
 			}
 			roles[u.roleName] = true
 		}
@@ -91,6 +95,9 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 			Rule: NotChecked, Severity: key.severity, Excuse: key.excuse, window: key.window, Location: first.location,
 			Failure: &key.failure, Fix: Fix{Text: key.failure.Fix},
 			Message: sentences(headline(things)+" could not be checked: "+key.failure.Reason+".", cmp.Or(likely...), others(things)),
+		}
+		if r.editsAWSAuth() && !r.audit && r.after.AWSAuth.State == identity.Absent {
+			f.Message = "aws-auth would be deleted, and " + f.Message
 		}
 		if len(roles) == 1 {
 			f.Role = first.roleName

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
@@ -14,10 +15,18 @@ func (r *review) remedy(b *breakage) Fix {
 	a, want := b.lead(), r.wanted(b)
 	var fix Fix
 	switch id := a.Identity; {
+	case a.Faults&identity.NoRole != 0 && b.severity == Warning:
+		return Fix{Text: "Delete " + a.String() + " too, or give it a role that exists and is mapped."}
 	case r.canUndo(b):
 		fix = r.undo(b)
 	case r.usedByPeople(a.Role):
-		return r.separateRole(b, "people log in with it, and would lose their access")
+		fix = r.separateRole(b, "people log in with it, and would lose their access")
+		if a.Kind == identity.KindMapping {
+			fix.Text = "If no nodes are meant, take " + identity.GroupNodes + " and any " + identity.NodePrefix + " username out of the item. Otherwise: " + fix.Text
+		}
+		return fix
+	case r.holdsLastAdministrator(a.Role):
+		return r.separateRole(b, "no nodes are seen to use it, and it has the only administrator's access that is visible")
 	case id.Entry != nil || id.Mode == identity.ModeAPI || want.Compute == identity.OnAutoMode ||
 		id.Mode == identity.ModeBoth && b.Cause == identity.RoleNotMapped && !b.byAWSAuth && a.Role == r.before.RoleNamed(a.RoleName):
 		if want.Naming == identity.ByPattern {
@@ -29,7 +38,7 @@ func (r *review) remedy(b *breakage) Fix {
 		fix = r.mappingRemedy(b, want)
 	}
 	if victim := r.harmedBy(fix.Change, b); victim != nil {
-		return r.separateRole(b, victim.String()+" shares it and needs another identity")
+		return r.separateRole(b, "as it stands, "+victim.String()+" uses it and needs another identity")
 	}
 	return fix
 }
@@ -69,7 +78,7 @@ func declaredBy(m *identity.Mapping, alone bool) identity.Requirement {
 		need.Compute, need.Naming = identity.OnFargate, identity.ByInstanceID
 	case need.Naming == identity.ByPattern:
 		need.Pattern = m.Username
-	case need.Naming == identity.NamingUnknown && containsFold(m.Username, "session"):
+	case need.Naming == identity.NamingUnknown && strings.HasPrefix(m.Username, identity.NodePrefix) && containsFold(m.Username, "session"):
 		need.Naming = identity.ByInstanceID
 	}
 	return need
@@ -80,6 +89,18 @@ func (r *review) usedByPeople(role identity.Principal) bool {
 	id, trust := r.standing().Resolve(role), r.standing().AskRole(role).Value.Trust
 	return id.LogsIn() && identity.NamingOf(id.Username) == identity.NamingUnknown &&
 		(trust.People || trust.ExcludesEC2 || role == identity.PrincipalOf(r.change.Requester) && !id.ForNodes())
+}
+
+// holdsLastAdministrator reports whether the role, a bastion's perhaps, is the one way left to administer the cluster.
+func (r *review) holdsLastAdministrator(role identity.Principal) bool {
+	now := r.standing()
+	id := now.Resolve(role)
+	isAdmin := id.In(identity.GroupMasters) || id.Via == identity.ViaEntry && identity.HasPolicy(now.AskPolicies(role).Value, identity.AdminPolicy)
+	if !isAdmin || len(r.inventoryBefore().Using(role)) > 0 || now.MappingConsumer(role) != nil {
+		return false
+	}
+	others, _ := administrators{View: now, inventory: r.inventoryBefore(), except: role}.exist()
+	return !others
 }
 
 // harmedBy returns a consumer that the fix would give a new fault or fail to mend, or nil.

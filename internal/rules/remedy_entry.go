@@ -37,6 +37,8 @@ func (r *review) entryRemedy(b *breakage, want identity.Requirement) Fix {
 		return fix
 	case entry != nil && !entry.Source.IsZero():
 		return r.separateRole(b, "EKS gives it "+entryOf(entry))
+	case entry != nil && !r.coveredByAWSAuth(a) && r.workingUser(a.Role) != nil && r.harmedBy(fix.Change, b) == nil:
+		return r.separateRole(b, "replacing its entry would lock out "+r.workingUser(a.Role).String()+" for a moment")
 	case entry != nil:
 		fix.Text = r.replacementText(b, access)
 		fix.Commands = []string{r.entryCommand("delete-access-entry", shellescape.Quote(entry.ARN)), create}
@@ -81,18 +83,37 @@ func (r *review) replacementText(b *breakage, access string) string {
 		text += ", and drops its " + list(lost)
 	}
 
-	stored, users := r.standing().Resolve(a.Role).Mapping, r.inventoryBefore().Using(a.Role)
-	uncovered := func(c *identity.Consumer) bool { return r.after.Lacks(c, stored.Username, stored.Groups) != 0 }
 	switch {
 	case id.Stale:
 		text += "."
-	case id.Mode == identity.ModeBoth && stored != nil && !slices.ContainsFunc(users, uncovered):
+	case r.coveredByAWSAuth(a):
 		text += "; aws-auth covers the nodes in between."
 	default:
 		text += "; between the two commands, for some seconds, nothing can log in with the role."
 	}
-	if !id.Stale && (len(r.inventoryAfter().Doubts) > 0 || id.Entry.Type == identity.Standard && !r.after.AskRole(a.Role).Value.Trust.Read) {
+	switch {
+	case id.Stale:
+	case len(r.inventoryAfter().Doubts) > 0 || id.Entry.Type == identity.Standard && !r.after.AskRole(a.Role).Value.Trust.Read:
 		text += " The guard could not see all that uses this role: if people or other kinds of node do, give these nodes a separate role instead."
+	case id.Entry.Type == identity.Standard && len(lost) > 0:
+		text += " If a bastion or a CI runner needs that access, give these nodes a separate role instead."
 	}
 	return text
+}
+
+// coveredByAWSAuth reports whether the stored aws-auth would serve the role's consumers while it has no entry.
+func (r *review) coveredByAWSAuth(a *identity.Assessment) bool {
+	stored := r.standing().Resolve(a.Role).Mapping
+	lacks := func(c *identity.Consumer) bool { return r.after.Lacks(c, stored.Username, stored.Groups) != 0 }
+	return a.Identity.Mode == identity.ModeBoth && stored != nil && stored.ForNodes() && !slices.ContainsFunc(r.inventoryBefore().Using(a.Role), lacks)
+}
+
+// workingUser returns a consumer that works under the role as things stand, or nil.
+func (r *review) workingUser(role identity.Principal) *identity.Consumer {
+	for _, c := range r.inventoryBefore().Using(role) {
+		if r.standing().Assess(c).Health() == identity.Working && !c.Leaving {
+			return c
+		}
+	}
+	return nil
 }

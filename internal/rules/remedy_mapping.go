@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
@@ -36,7 +37,7 @@ func (r *review) mappingRemedy(b *breakage, want identity.Requirement) Fix {
 		// A node mapping keeps the groups that it has; a person's gives them up.
 		if line.ForNodes() {
 			kept := slices.DeleteFunc(slices.Clone(line.Groups), isUnusableGroup)
-			groups = append(kept, want.MissingGroups(kept)...)
+			groups = slices.Concat(kept, want.MissingGroups(kept))
 		} else if len(line.Groups) > 0 {
 			text = sentences("This takes "+list(line.Groups)+" from the role.", text)
 		}
@@ -52,4 +53,4 @@ func (r *review) mappingRemedy(b *breakage, want identity.Requirement) Fix {
 	return fix
 }
 
-func isUnusableGroup(group string) bool { return group == "" || containsFold(group, "{{") }
+func isUnusableGroup(group string) bool { return group == "" || strings.ContainsAny(group, "{, ") }

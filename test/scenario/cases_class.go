@@ -35,6 +35,7 @@ func classRoles(now time.Time) []Case {
 		{Name: "a class has a window of its own", Write: Annotated(gpuClass.DeepCopy(), identity.AllowUntil, now.Add(time.Hour).UTC().Format(time.RFC3339)), Want: "warn role-not-mapped"},
 		{Name: "a STANDARD entry shadows a class's mapping", Given: given(Both, Entry("karpenter-node", identity.Standard, identity.AdminPolicy)), Write: secondClass, Want: "deny entry-wrong-type"},
 		{Name: "a class takes a role that people use", Given: given(API), Write: Class("gpu", "role: admin"), Want: "deny role-trust entry-wrong-type"},
+		{Name: "a class takes the role of the only bastion", Given: given(Both, Mapping(Managed, Karpenter), Entry("gpu-node", identity.Standard, identity.AdminPolicy)), Write: gpuClass, Want: "deny entry-wrong-type"},
 		{Name: "API mode ignores a class's mapping", Given: given(API, gpuMapped), Write: gpuClass, Want: "deny mapping-ignored"},
 		{Name: "a class's role was re-created", Given: given(API, recreated("karpenter-node")), Write: secondClass, Want: "deny entry-stale"},
 		{Name: "a mapping may take over from a stale entry", Given: given(Both, recreated("karpenter-node"), Entry("karpenter-node", identity.EC2Linux)), Write: secondClass, Want: "warn entry-stale"},
