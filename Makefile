@@ -1,9 +1,12 @@
 .DEFAULT_GOAL := help
-.PHONY: help build tools test lint demo golden clean
+.PHONY: help build install dist tools test lint demo generate verify golden clean
 
 TOOLS := $(CURDIR)/.tools/bin
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X main.release=$(VERSION)
+PREFIX ?= /usr/local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST ?= dist
 # The packages whose own code runs concurrently.
 CONCURRENT := ./internal/facts/... ./webhook/... ./certs/...
 
@@ -15,6 +18,14 @@ help: ## List these targets
 
 build: ## Build bin/eks-auth-guard
 	go build -ldflags '$(LDFLAGS)' -o bin/eks-auth-guard ./cmd/eks-auth-guard
+
+install: build ## Install into PREFIX/bin (/usr/local), as a kubectl plugin too
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
+	install -m 0755 bin/eks-auth-guard '$(DESTDIR)$(PREFIX)/bin/eks-auth-guard'
+	ln -sf eks-auth-guard '$(DESTDIR)$(PREFIX)/bin/kubectl-eks_auth_guard'
+
+dist: ## Build archives and checksums for PLATFORMS into dist
+	go run ./scripts/dist -version '$(VERSION)' -out '$(DIST)' $(PLATFORMS)
 
 tools: ## Install what the tests need into .tools
 	@scripts/tools.sh cluster helm
@@ -29,10 +40,20 @@ test: tools build ## Run every test, with the race detector on the concurrent pa
 	go test -race $(CONCURRENT)
 	go test -count=1 -timeout 30m -p 1 $$(go list ./... | grep -vxF "$$(go list $(CONCURRENT))")
 
-lint: ## Run go vet and golangci-lint on all code
+lint: verify ## Run go vet and golangci-lint on all code
 	@scripts/tools.sh lint
 	go vet ./...
 	$(TOOLS)/golangci-lint run ./...
+	cd test/certmanager && go vet ./... && $(TOOLS)/golangci-lint run ./...
+
+generate: ## Render deploy/manifests from the chart
+	@scripts/tools.sh helm
+	scripts/manifests.sh > deploy/manifests/eks-auth-guard.yaml
+
+verify: ## Fail if go.mod or the generated manifests are stale
+	@scripts/tools.sh helm
+	go mod tidy -diff
+	scripts/manifests.sh | diff -u deploy/manifests/eks-auth-guard.yaml - || { echo "Run make generate."; exit 1; }
 
 golden: ## Rewrite the tests' expected messages; read the diff
 	UPDATE_GOLDEN=1 go test -count=1 ./internal/... ./cmd/...

@@ -24,7 +24,6 @@ type serveFlags struct {
 	server.Options
 	enforcement, onUnknown, logLevel string
 	newRoleGrace, shutdownDelay      time.Duration
-	auditInterval                    time.Duration
 }
 
 func newServe(c *common) *cobra.Command {
@@ -47,7 +46,8 @@ func newServe(c *common) *cobra.Command {
 		[]string{"system:serviceaccount:argocd:argocd-application-controller", "system:serviceaccount:flux-system:kustomize-controller"},
 		"users whose dry runs are never denied; a service account may be given as NAMESPACE:NAME")
 	flags.DurationVar(&f.newRoleGrace, "new-role-grace", 10*time.Minute, "how long after its creation an unmapped role only warns in a new node class")
-	flags.DurationVar(&f.auditInterval, "audit-interval", 0, "time between audits; 0 is off")
+	flags.DurationVar(&f.AuditInterval, "audit-interval", 5*time.Minute, "time between audits and probes of the webhook; 0 is off")
+	flags.StringVar(&f.ProbeConfigMap, "probe-configmap", defaultName+"-probe", "ConfigMap in the guard's namespace for probes and the audit's notes")
 
 	flags.StringVar(&f.CertDir, "cert-dir", "", "folder with tls.crt and tls.key (default: a self-managed certificate)")
 	flags.StringVar(&f.Certs.Namespace, "namespace", "", "the guard's own namespace (default: the pod's, or the kubeconfig's)")
@@ -61,7 +61,7 @@ func newServe(c *common) *cobra.Command {
 
 func serve(ctx context.Context, c *common, f *serveFlags) error {
 	log := newLogger(f.logLevel)
-	if f.Webhook.LookupTimeout <= 0 || f.auditInterval < 0 || f.newRoleGrace < 0 {
+	if f.Webhook.LookupTimeout <= 0 || f.AuditInterval < 0 || f.newRoleGrace < 0 {
 		return errors.New("--lookup-timeout must be above 0, and --audit-interval and --new-role-grace not below it")
 	}
 	policy, err := c.policy()

@@ -45,7 +45,8 @@ func (p *Prober) likelyCause(ctx context.Context, name string, outcome Outcome, 
 	case apierrors.IsNotFound(err) || err == nil && len(configuration.Webhooks) == 0:
 		return fmt.Sprintf("There is no ValidatingWebhookConfiguration %q. Install the guard, or give the right name with --webhook-configuration.", name)
 	case err != nil:
-		return "The webhook's configuration could not be read (" + err.Error() + "), so the cause is unknown: look at the guard's pods, its certificate and the nodes' security group."
+		return "The call failed. A wait of seconds points to a security group, and a quick failure to the certificate or to no ready pod. " +
+			"To know more, run selftest as a user who may read the ValidatingWebhookConfiguration."
 	}
 	hook := configuration.Webhooks[0]
 	service, port := hook.ClientConfig.Service, "9443"

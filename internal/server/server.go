@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/kubernetes"
@@ -37,6 +38,10 @@ type Options struct {
 	// CertDir holds the serving certificate. If it is empty, Certs says how to make one.
 	CertDir string
 	Certs   certs.Options
+
+	// AuditInterval is the time between probes and audits, or 0. ProbeConfigMap is in the guard's namespace.
+	AuditInterval  time.Duration
+	ProbeConfigMap string
 }
 
 // Run serves until the context ends.
@@ -79,11 +84,13 @@ func Run(ctx context.Context, o *Options) error {
 	metrics.TrackFactsAge(o.Facts.InfoReadAt)
 	metrics.TrackCertificate(source.GetCertificate)
 
+	listening := whenCertified(source, listener.StartedChecker())
 	err = errors.Join(
+		mgr.Add(onceReady(background(o, kube), listening, o.Facts.Ready)),
 		mgr.Add(manager.RunnableFunc(source.Start)),
 		mgr.Add(manager.RunnableFunc(o.Facts.Run)),
 		mgr.AddHealthzCheck("process", healthz.Ping),
-		mgr.AddReadyzCheck("listener", whenCertified(source, listener.StartedChecker())),
+		mgr.AddReadyzCheck("listener", listening),
 		mgr.AddReadyzCheck("facts", o.Facts.Ready),
 	)
 	if err != nil {
