@@ -46,7 +46,7 @@ func newRoot() *cobra.Command {
 	}
 	complete(root, "rule", settings...)
 
-	root.AddCommand(newServe(c), newSelfTest(c), newVersion())
+	root.AddCommand(newServe(c), newCheck(c), newAudit(c), newSnapshot(c), newSelfTest(c), newVersion())
 	return root
 }
 

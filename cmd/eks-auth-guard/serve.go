@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	klog "k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -48,6 +49,8 @@ func newServe(c *common) *cobra.Command {
 	flags.DurationVar(&f.newRoleGrace, "new-role-grace", 10*time.Minute, "how long after its creation an unmapped role only warns in a new node class")
 	flags.DurationVar(&f.AuditInterval, "audit-interval", 5*time.Minute, "time between audits and probes of the webhook; 0 is off")
 	flags.StringVar(&f.ProbeConfigMap, "probe-configmap", defaultName+"-probe", "ConfigMap in the guard's namespace for probes and the audit's notes")
+	flags.StringVar(&f.GateTaint, "gate-taint", "", "key of a startup taint to remove from each node once its serving certificate is issued (default: no gate)")
+	flags.DurationVar(&f.GateTimeout, "gate-timeout", 5*time.Minute, "age at which a node is released without its certificate")
 
 	flags.StringVar(&f.CertDir, "cert-dir", "", "folder with tls.crt and tls.key (default: a self-managed certificate)")
 	flags.StringVar(&f.Certs.Namespace, "namespace", "", "the guard's own namespace (default: the pod's, or the kubeconfig's)")
@@ -63,6 +66,9 @@ func serve(ctx context.Context, c *common, f *serveFlags) error {
 	log := newLogger(f.logLevel)
 	if f.Webhook.LookupTimeout <= 0 || f.AuditInterval < 0 || f.newRoleGrace < 0 {
 		return errors.New("--lookup-timeout must be above 0, and --audit-interval and --new-role-grace not below it")
+	}
+	if faults := content.IsLabelKey(f.GateTaint); f.GateTaint != "" && len(faults) > 0 || f.GateTimeout <= 0 {
+		return errors.New("--gate-taint must be a taint's key alone, such as eks-auth-guard/serving-certificate, and --gate-timeout above 0")
 	}
 	policy, err := c.policy()
 	if err != nil {

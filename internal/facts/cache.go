@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,7 +22,7 @@ func CacheOptions() cache.Options {
 	return cache.Options{
 		ByObject: map[client.Object]cache.ByObject{&corev1.ConfigMap{}: {
 			Namespaces: map[string]cache.Config{identity.AWSAuthNamespace: {FieldSelector: fields.OneTermEqualSelector("metadata.name", identity.AWSAuthName)}},
-		}},
+		}, &certificatesv1.CertificateSigningRequest{}: {Field: servingSigner}},
 		DefaultTransform:             trim,
 		DefaultUnsafeDisableDeepCopy: new(true),
 		NewInformer: func(source toolscache.ListerWatcher, kind k8sruntime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {

@@ -18,19 +18,22 @@ const (
 	nodeGroupLabel   = "eks.amazonaws.com/nodegroup"
 	classLabel       = "karpenter.k8s.aws/ec2nodeclass"
 	autoClassLabel   = "eks.amazonaws.com/nodeclass"
+	NodePoolLabel    = "karpenter.sh/nodepool"
+	RegisteredLabel  = "karpenter.sh/registered"
 )
 
 // trimNode keeps of a Node only what the guard reads. Its status and field managers are nine tenths of it.
 func trimNode(node *corev1.Node) *corev1.Node {
 	labels := map[string]string{}
-	for _, key := range []string{corev1.LabelOSStable, computeTypeLabel, nodeGroupLabel, classLabel, autoClassLabel} {
+	for _, key := range []string{corev1.LabelOSStable, computeTypeLabel, nodeGroupLabel, classLabel, autoClassLabel, NodePoolLabel, RegisteredLabel} {
 		if value, set := node.Labels[key]; set {
 			labels[key] = value
 		}
 	}
 	return &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: node.Name, ResourceVersion: node.ResourceVersion, Labels: labels, DeletionTimestamp: node.DeletionTimestamp,
+			Name: node.Name, ResourceVersion: node.ResourceVersion, Labels: labels,
+			CreationTimestamp: node.CreationTimestamp, DeletionTimestamp: node.DeletionTimestamp,
 		},
 		Spec: corev1.NodeSpec{ProviderID: node.Spec.ProviderID, Unschedulable: node.Spec.Unschedulable, Taints: node.Spec.Taints},
 	}

@@ -76,8 +76,8 @@ func (s *Session) claims(ctx context.Context) identity.Fact[[]identity.Claim] {
 	return joined(kinds)
 }
 
-// ServingRequests selects the CertificateSigningRequests of kubelets for their serving certificates.
-var ServingRequests = fields.OneTermEqualSelector("spec.signerName", certificatesv1.KubeletServingSignerName)
+// servingSigner selects the CertificateSigningRequests of kubelets for their serving certificates.
+var servingSigner = fields.OneTermEqualSelector("spec.signerName", certificatesv1.KubeletServingSignerName)
 
 // RequestedNode returns the node that a serving request's subject names, or "".
 func RequestedNode(request *certificatesv1.CertificateSigningRequest) string {
@@ -96,11 +96,9 @@ func RequestedNode(request *certificatesv1.CertificateSigningRequest) string {
 	return name
 }
 
-// ServingRequestOf returns a request as the core sees it.
-func ServingRequestOf(from *certificatesv1.CertificateSigningRequest) identity.ServingRequest {
+func servingRequestOf(from *certificatesv1.CertificateSigningRequest) identity.ServingRequest {
 	request := identity.ServingRequest{
 		Name: from.Name, Node: RequestedNode(from), Requester: from.Spec.Username, Created: from.CreationTimestamp.UTC(),
-		InNodesGroup: slices.Contains(from.Spec.Groups, identity.GroupNodes),
 	}
 	if arns := from.Spec.Extra["canonicalArn"]; len(arns) > 0 {
 		request.RoleARN = arns[0]
@@ -113,7 +111,7 @@ func ServingRequestOf(from *certificatesv1.CertificateSigningRequest) identity.S
 func (s *Session) servingRequests(ctx context.Context) identity.Fact[[]identity.ServingRequest] {
 	var pending []identity.ServingRequest
 	issued, latest := map[string]time.Time{}, map[string]identity.ServingRequest{}
-	for options := (metav1.ListOptions{Limit: pageSize, FieldSelector: ServingRequests.String()}); ; {
+	for options := (metav1.ListOptions{Limit: pageSize, FieldSelector: servingSigner.String()}); ; {
 		pageCtx, cancel := context.WithTimeout(ctx, callTimeout)
 		page, err := s.kube.CertificatesV1().CertificateSigningRequests().List(pageCtx, options)
 		if cancel(); err != nil {
@@ -121,7 +119,7 @@ func (s *Session) servingRequests(ctx context.Context) identity.Fact[[]identity.
 		}
 		for i := range page.Items {
 			from := &page.Items[i]
-			request := ServingRequestOf(from)
+			request := servingRequestOf(from)
 			if request.Created.After(latest[request.Node].Created) {
 				latest[request.Node] = request
 			}

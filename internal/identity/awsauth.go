@@ -132,19 +132,20 @@ func sameLines(a, b []*Mapping) bool {
 }
 
 type savedAWSAuth struct {
-	Data       map[string]string `json:"data"`
-	Immutable  bool              `json:"immutable,omitempty"`
-	AllowUntil string            `json:"allowUntil,omitempty"`
-	Applied    []string          `json:"appliedKeys,omitempty"`
+	// Data has each text as its lines, so that snapshots diff well.
+	Data       map[string][]string `json:"data"`
+	Immutable  bool                `json:"immutable,omitempty"`
+	AllowUntil string              `json:"allowUntil,omitempty"`
+	Applied    []string            `json:"appliedKeys,omitempty"`
 }
 
 // MarshalJSON saves the texts that the authenticator reads, and only the names of other keys.
 func (a *AWSAuth) MarshalJSON() ([]byte, error) {
-	saved := savedAWSAuth{map[string]string{}, a.Immutable, a.AllowUntil, a.Applied}
+	saved := savedAWSAuth{map[string][]string{}, a.Immutable, a.AllowUntil, a.Applied}
 	for key, s := range a.Sections {
-		saved.Data[key] = ""
+		saved.Data[key] = []string{}
 		if key == MapRoles || key == MapUsers || key == MapAccounts {
-			saved.Data[key] = s.Text
+			saved.Data[key] = strings.Split(s.Text, "\n")
 		}
 	}
 	return json.Marshal(saved)
@@ -156,7 +157,11 @@ func (a *AWSAuth) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return err
 	}
-	*a = *ParseAWSAuth(saved.Data)
+	texts := map[string]string{}
+	for key, lines := range saved.Data {
+		texts[key] = strings.Join(lines, "\n")
+	}
+	*a = *ParseAWSAuth(texts)
 	a.Immutable, a.AllowUntil, a.Applied = saved.Immutable, saved.AllowUntil, saved.Applied
 	return nil
 }

@@ -90,6 +90,7 @@ type Action int
 // The actions.
 const (
 	Create Action = iota
+	// Update makes the resource so, creating it if need be. A template, which shows no difference, only updates.
 	Update
 	Recreate
 	Remove

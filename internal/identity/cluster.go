@@ -39,6 +39,8 @@ type Cluster struct {
 
 	// leavingClasses are the classes that a change deletes, whose nodes will be drained.
 	leavingClasses []string
+	// plannedRoles are laid over Roles as they are asked for, since a plan may hold thousands that nothing here uses.
+	plannedRoles map[Principal]RoleChange
 }
 
 // NewCluster returns a cluster of which nothing has been read.

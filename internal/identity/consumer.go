@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -135,10 +136,22 @@ func (v View) traceProfile(c *Consumer, name string, need NeedKind) {
 	}
 }
 
-// InstanceConsumer traces an instance that is not yet a Node to its role.
-func (v View) InstanceConsumer(id string, instance Instance) *Consumer {
-	c := &Consumer{Kind: KindNode, Name: id, ID: "instance/" + id, Needs: Requirement{Compute: OnEC2}}
+// InstanceConsumer traces an instance that is not a Node to its role. node is the name that its kubelet goes by, or "".
+func (v View) InstanceConsumer(id, node string, instance Instance) *Consumer {
+	c := &Consumer{Kind: KindNode, Name: cmp.Or(node, id), ID: "instance/" + id, Needs: Requirement{Compute: OnEC2}}
+	if node != "" {
+		c.Needs.Naming, c.Needs.Pattern = namingOfNode(&Node{Name: node, Instance: id}, instance)
+	}
 	v.traceProfile(c, instance.Profile, NeedProfileInUse)
+	return c
+}
+
+// NodeConsumer returns a kubelet of which only its name and its role are known.
+func NodeConsumer(node string, role ARN) *Consumer {
+	c := &Consumer{Kind: KindNode, Name: node, ID: "kubelet/" + node, Role: role.Principal, RoleName: role.Spelled, Needs: Requirement{Compute: OnEC2}}
+	if strings.HasPrefix(node, "ip-") {
+		c.Needs.Naming = ByPrivateDNS
+	}
 	return c
 }
 

@@ -5,6 +5,7 @@
 package identity
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -19,6 +20,14 @@ const (
 	Absent  State = "absent"
 	Unknown State = "unknown"
 )
+
+// UnmarshalText refuses a state that is none of these, which the core would else take for read and empty.
+func (s *State) UnmarshalText(text []byte) error {
+	if *s = State(text); !slices.Contains([]State{NotRead, Known, Absent, Unknown}, *s) {
+		return fmt.Errorf("%q is not the state of a fact", text)
+	}
+	return nil
+}
 
 // Fact is one thing read from AWS or Kubernetes.
 //

@@ -59,29 +59,29 @@ const DiscoveryTag = "karpenter.sh/discovery"
 
 // ClassSpec is the part of a node class's spec that the guard reads, in any of its versions.
 type ClassSpec struct {
-	Role             string `json:"role"`
-	InstanceProfile  string `json:"instanceProfile"`
-	AMIFamily        string `json:"amiFamily"`
-	UserData         string `json:"userData"`
+	Role             string `json:"role" yaml:"role"`
+	InstanceProfile  string `json:"instanceProfile" yaml:"instanceProfile"`
+	AMIFamily        string `json:"amiFamily" yaml:"amiFamily"`
+	UserData         string `json:"userData" yaml:"userData"`
 	AMISelectorTerms []struct {
-		Alias string `json:"alias"`
-	} `json:"amiSelectorTerms"`
+		Alias string `json:"alias" yaml:"alias"`
+	} `json:"amiSelectorTerms" yaml:"amiSelectorTerms"`
 	BlockDeviceMappings []struct {
-		EBS volume `json:"ebs"`
-	} `json:"blockDeviceMappings"`
-	EphemeralStorage           volume         `json:"ephemeralStorage"`
-	SubnetSelectorTerms        []selectorTerm `json:"subnetSelectorTerms"`
-	SecurityGroupSelectorTerms []selectorTerm `json:"securityGroupSelectorTerms"`
+		EBS volume `json:"ebs" yaml:"ebs"`
+	} `json:"blockDeviceMappings" yaml:"blockDeviceMappings"`
+	EphemeralStorage           volume         `json:"ephemeralStorage" yaml:"ephemeralStorage"`
+	SubnetSelectorTerms        []selectorTerm `json:"subnetSelectorTerms" yaml:"subnetSelectorTerms"`
+	SecurityGroupSelectorTerms []selectorTerm `json:"securityGroupSelectorTerms" yaml:"securityGroupSelectorTerms"`
 }
 
 type volume struct {
-	KMSKeyID string `json:"kmsKeyID"`
+	KMSKeyID string `json:"kmsKeyID" yaml:"kmsKeyID"`
 }
 
 type selectorTerm struct {
 	Tags struct {
-		Discovery string `json:"karpenter.sh/discovery"`
-	} `json:"tags"`
+		Discovery string `json:"karpenter.sh/discovery" yaml:"karpenter.sh/discovery"`
+	} `json:"tags" yaml:"tags"`
 }
 
 // IsNodeClass reports whether an apiVersion and kind are those of a node class.

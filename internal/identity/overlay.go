@@ -45,6 +45,13 @@ func (v View) With(change *Change) Outcome {
 	return o
 }
 
+// AsNew returns the cluster without its aws-auth, and the cluster itself as the outcome of a change to everyone.
+func (v View) AsNew() (View, Outcome) {
+	bare := *v.Cluster
+	bare.AWSAuth = None[*AWSAuth]()
+	return View{&bare, v.needs}, Outcome{View: v, Touched: map[Principal]bool{}, Everyone: true}
+}
+
 func cloned[K comparable, V any](m map[K]V) map[K]V {
 	clone := make(map[K]V, len(m))
 	maps.Copy(clone, m)
@@ -52,26 +59,32 @@ func cloned[K comparable, V any](m map[K]V) map[K]V {
 }
 
 // soon returns a moment after all that exists. Roles are made a step ahead of their entries.
-func (o *Outcome) soon(step int) time.Time {
-	return o.ReadAt.Add(24*time.Hour + time.Duration(step)*time.Second)
+func (c *Cluster) soon(step int) time.Time {
+	return c.ReadAt.Add(24*time.Hour + time.Duration(step)*time.Second)
+}
+
+// planned returns a role as a change leaves it. IAM would refuse to create one that exists, so that stays as old as it is.
+func (c *Cluster) planned(change RoleChange, stored Fact[Role]) Fact[Role] {
+	role := Is(change.Role)
+	switch {
+	case change.Action == Remove:
+		role.State = Absent
+	case change.Action == Recreate, change.Action == Create && stored.State != Known, stored.State == Absent:
+		role.Value.Created = c.soon(0)
+	default:
+		role.Value.Created = stored.Value.Created
+	}
+	return role
 }
 
 func (o *Outcome) applyIAM(change *Change) {
 	if len(change.Roles)+len(change.Profiles)+len(change.Keys) == 0 {
 		return
 	}
-	o.Roles, o.Profiles, o.Keys = cloned(o.Roles), cloned(o.Profiles), cloned(o.Keys)
+	o.plannedRoles, o.Profiles, o.Keys = cloned(o.plannedRoles), cloned(o.Profiles), cloned(o.Keys)
 	for _, c := range change.Roles {
-		p, role := PrincipalOf(c.Role.ARN), Is(c.Role)
-		switch c.Action {
-		case Remove:
-			role.State = Absent
-		case Create, Recreate:
-			role.Value.Created = o.soon(0)
-		case Update, Keep:
-			role.Value.Created = o.Roles[p].Value.Created
-		}
-		o.Roles[p], o.Touched[p] = role, true
+		p := PrincipalOf(c.Role.ARN)
+		o.plannedRoles[p], o.Touched[p] = c, true
 	}
 	for _, c := range change.Profiles {
 		profile := Is(c.Profile)
@@ -109,7 +122,7 @@ func (o *Outcome) applyClasses(changes []ClassChange) {
 
 func (o *Outcome) applyMode(before View, change *ModeChange) {
 	info := before.AskInfo()
-	if info.State == Known && info.Value.Mode == change.Mode {
+	if info.State == Known && info.Value.Mode.Step() >= change.Mode.Step() {
 		return
 	}
 	o.Everyone = true
@@ -137,13 +150,20 @@ func (o *Outcome) createEntry(entry Entry) {
 }
 
 func (o *Outcome) applyEntries(before View, change *Change) {
+	if len(change.Entries)+len(change.Policies) == 0 || o.AskInfo().Value.Mode == ModeConfigMap {
+		return // EKS refuses entries in that mode.
+	}
 	for _, c := range change.Entries {
 		switch p := c.Principal(); c.Action {
 		case Create, Recreate:
 			o.createEntry(c.Entry)
 		case Update:
-			c.Entry.Created = before.AskEntry(p).Value.Created
-			o.Entries[p], o.Touched[p] = Is(c.Entry), true
+			if stored := before.AskEntry(p); stored.State == Known && stored.Value.Type == c.Entry.Type {
+				c.Entry.Created = stored.Value.Created
+				o.Entries[p], o.Touched[p] = Is(c.Entry), true
+			} else {
+				o.createEntry(c.Entry)
+			}
 		case Remove:
 			o.Entries[p], o.Policies[p], o.Touched[p] = Fact[Entry]{State: Absent, Value: c.Entry}, Is([]Policy{}), true
 		case Keep:

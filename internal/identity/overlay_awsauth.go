@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -34,8 +35,8 @@ func (a *AWSAuth) edited(edit AWSAuthEdit) *AWSAuth {
 		remove := edit.Remove
 		if edit.Op == Apply {
 			remove = slices.Concat(remove, next.Applied)
-			next.AllowUntil, next.Immutable = edit.Object.AllowUntil, next.Immutable || edit.Object.Immutable
 		}
+		next.AllowUntil, next.Immutable = cmp.Or(edit.Object.AllowUntil, next.AllowUntil), next.Immutable || edit.Object.Immutable
 		for _, key := range remove {
 			delete(next.Sections, key)
 		}

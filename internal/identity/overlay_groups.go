@@ -10,12 +10,20 @@ func (o *Outcome) applyGroups(change *Change) {
 	o.AskGroups()
 	o.Unmapped, o.madeByEKS = map[Principal]Source{}, map[Principal]bool{}
 	o.NodeGroups.Value, o.FargateProfiles.Value = slices.Clone(o.NodeGroups.Value), slices.Clone(o.FargateProfiles.Value)
+	var created []Group
 	for _, c := range change.Groups {
 		list := &o.NodeGroups.Value
 		if c.Group.Fargate {
 			list = &o.FargateProfiles.Value
 		}
-		*list = slices.DeleteFunc(*list, func(g Group) bool { return g.Name == c.Group.Name })
+		same := func(g Group) bool { return g.Name == c.Group.Name }
+		if c.Action == Update && slices.ContainsFunc(*list, same) {
+			continue // Nothing that decides a group's identity can be edited.
+		}
+		if c.Action != Remove {
+			created = append(created, c.Group)
+		}
+		*list = slices.DeleteFunc(*list, same)
 		c.Group.Deleting = c.Action == Remove
 		*list = append(*list, c.Group)
 		o.Touched[PrincipalOf(c.Group.RoleARN)] = true
@@ -25,10 +33,8 @@ func (o *Outcome) applyGroups(change *Change) {
 			o.removeNodeGroup(c.Group, change)
 		}
 	}
-	for _, c := range change.Groups {
-		if c.Action == Create || c.Action == Recreate {
-			o.mapGroup(c.Group)
-		}
+	for _, group := range created {
+		o.mapGroup(group)
 	}
 }
 

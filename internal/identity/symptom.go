@@ -18,8 +18,6 @@ type ServingRequest struct {
 	Node      string    `json:"node"`
 	Requester string    `json:"requester"`
 	Created   time.Time `json:"created"`
-	// InNodesGroup says whether the requester was in system:nodes.
-	InNodesGroup bool `json:"inNodesGroup,omitempty"`
 	// RoleARN is the IAM role behind the requester, where the authenticator recorded it.
 	RoleARN string `json:"roleARN,omitempty"`
 }

@@ -131,6 +131,13 @@ func (v View) AskPolicies(p Principal) Fact[[]Policy] {
 
 // AskRole returns an IAM role. Only those of the cluster's own account can be read.
 func (v View) AskRole(p Principal) Fact[Role] {
+	if change, planned := v.plannedRoles[p]; planned {
+		return v.planned(change, v.storedRole(p))
+	}
+	return v.storedRole(p)
+}
+
+func (v View) storedRole(p Principal) Fact[Role] {
 	if role, read := v.Roles[p]; read {
 		return role
 	}

@@ -23,7 +23,7 @@ var awsAuthUnreadable = rule{id: awsAuthUnreadableID, check: func(r *review) {
 			continue
 		}
 		r.fresh = true
-		f := Finding{Severity: Error, Location: s.SourceOf(errorLine(s.Unreadable)), Fix: fixUnreadable(s)}
+		f := Finding{Severity: Error, Subject: s.Key, Location: s.SourceOf(errorLine(s.Unreadable)), Fix: fixUnreadable(s)}
 		effect := "The authenticator " + r.tense("would drop", "drops") + " every item in it."
 		switch {
 		case r.after.AskInfo().Value.Mode == identity.ModeAPI:

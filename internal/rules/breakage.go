@@ -23,6 +23,8 @@ type breakage struct {
 	window   Excuse
 	// byAWSAuth is set if the edit of aws-auth is to blame.
 	byAWSAuth bool
+	// signs are the symptoms that it explains.
+	signs []string
 }
 
 // lead returns the consumer that the message speaks of.
@@ -111,7 +113,7 @@ func (r *review) blame(b *breakage) {
 
 // iamSource returns where the change writes the consumer's profile or role.
 func (r *review) iamSource(a *identity.Assessment) identity.Source {
-	return cmp.Or(r.after.Profiles[strings.ToLower(a.Profile)].Value.Source, r.after.Roles[a.Role].Value.Source)
+	return cmp.Or(r.after.Profiles[strings.ToLower(a.Profile)].Value.Source, r.after.AskRole(a.Role).Value.Source)
 }
 
 // wipedBy returns the rule that speaks for a role which is lost along with the whole of mapRoles, or "".
@@ -146,8 +148,8 @@ func (r *review) reportBreakages(rule rule) {
 	for _, b := range r.ofRule() {
 		consumers := b.consumers()
 		r.report(Finding{
-			Severity: b.severity, Excuse: b.excuse, window: b.window, Role: b.lead().RoleName, Location: b.location,
-			Message: sentences(headline(consumers)+": "+rule.cause(r, b)+".", r.consequence(b), others(consumers), untraced(b), r.asOf(b.Doubts)),
+			Severity: b.severity, Excuse: b.excuse, window: b.window, Role: b.lead().RoleName, Location: b.location, Subject: b.subject(),
+			Message: sentences(headline(consumers)+": "+rule.cause(r, b)+".", r.consequence(b), others(consumers), untraced(b), b.seen(), r.asOf(b.Doubts)),
 			Fix:     rule.fix(r, b),
 		})
 	}
@@ -180,15 +182,17 @@ func (b *breakage) consumers() []string {
 func (r *review) losses() string {
 	var lost []string
 	var doubts identity.Doubts
+	var whole breakage
 	for _, b := range r.ofRule() {
 		lost = append(lost, fmt.Sprintf("%s (%s)", b.lead().RoleName, list(b.consumers())))
 		doubts.Add(b.Doubts...)
+		whole.signs = append(whole.signs, b.signs...)
 	}
 	if len(lost) == 0 {
 		return ""
 	}
 	return sentences("Nodes "+r.tense("would be", "are")+" refused as Unauthorized, running ones too, under these roles: "+
-		strings.Join(lost, "; ")+".", r.asOf(doubts))
+		strings.Join(lost, "; ")+".", whole.seen(), r.asOf(doubts))
 }
 
 // consequence says what becomes of the nodes.

@@ -50,7 +50,7 @@ func (r *review) withEntriesEnabled(fix Fix) Fix {
 	fix.Commands = slices.Insert(fix.Commands, 0,
 		r.aws("eks", "update-cluster-config", "--name", r.before.Name, "--access-config", "authenticationMode=API_AND_CONFIG_MAP"),
 		r.aws("eks", "wait", "cluster-active", "--name", r.before.Name))
-	if fix.Change != nil && r.change.Mode == nil {
+	if fix.Change != nil {
 		fix.Change.Mode = &identity.ModeChange{Mode: identity.ModeBoth}
 	}
 	return fix

@@ -49,6 +49,8 @@ type Finding struct {
 	// Role is the name of the role concerned, if there is just one.
 	Role     string
 	Location identity.Source
+	// Subject tells apart findings of one rule and role, and stays the same from one audit to the next.
+	Subject string
 	// Excuse says why what would be a denial is only a warning.
 	Excuse Excuse
 	// Failure is the read that kept something from being checked.

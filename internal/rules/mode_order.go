@@ -7,8 +7,9 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-// The mode is switched in an order that EKS refuses, or that locks nodes out on the way. A switch cannot be undone.
+// Entries are made and the mode is switched in an order that EKS refuses, or that locks nodes out on the way. A switch cannot be undone.
 var modeOrder = rule{id: "mode-order", check: func(r *review) {
+	r.checkEntriesAllowed()
 	mode := r.change.Mode
 	if mode == nil || mode.Mode != identity.ModeAPI || mode.Stepwise || r.policy.NewCluster || !r.after.Everyone {
 		return
@@ -22,7 +23,9 @@ var modeOrder = rule{id: "mode-order", check: func(r *review) {
 		return
 	}
 	between := &identity.Change{Mode: mode, Roles: r.change.Roles, Entries: slices.DeleteFunc(slices.Clone(r.change.Entries),
-		func(c identity.EntryChange) bool { return c.Action == identity.Create && !c.BeforeMode })}
+		func(c identity.EntryChange) bool {
+			return (c.Action == identity.Create || c.Action == identity.Update) && !c.BeforeMode
+		})}
 	halfway, reported := r.before.With(between), map[identity.Principal]bool{}
 	for _, p := range r.pairs {
 		if p.was == nil || p.is == nil || p.was.Health() != identity.Working || p.is.Leaving || reported[p.was.Role] || r.broken[p.was.Role] {
@@ -41,3 +44,17 @@ var modeOrder = rule{id: "mode-order", check: func(r *review) {
 		})
 	}
 }}
+
+func (r *review) checkEntriesAllowed() {
+	at := slices.IndexFunc(r.change.Entries, func(c identity.EntryChange) bool { return c.Action != identity.Remove && c.Action != identity.Keep })
+	if at < 0 || r.after.AskInfo().Value.Mode != identity.ModeConfigMap {
+		return
+	}
+	entry := r.change.Entries[at].Entry
+	r.report(Finding{
+		Severity: Error, Role: identity.LastSegment(entry.ARN), Location: entry.Source,
+		Message: fmt.Sprintf("%s would get %s, but the mode is CONFIG_MAP, in which EKS refuses entries: the apply would fail there.",
+			identity.LastSegment(entry.ARN), entryOf(&entry)),
+		Fix: Fix{Text: "Set the cluster's authentication mode to API_AND_CONFIG_MAP, which cannot be undone, or map the role in aws-auth instead."},
+	})
+}

@@ -72,6 +72,9 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 		if r.denied(u.roleName) || !r.audit && r.deniedBy(awsAuthUnreadableID) || u.doubts[0].Origin == identity.FromGuard && r.reportedUnreadable(u.doubts[0].Reason) {
 			continue
 		}
+		if slices.ContainsFunc(r.change.Gaps, func(gap identity.Gap) bool { return gap.Failure == rootFailure(u.doubts) }) {
+			continue
+		}
 		key := cause{rootFailure(u.doubts), r.policy.severity(NotChecked, u.roleName, usual), u.excuse, u.window}
 		if key.severity != Error {
 			key.excuse, key.window = Excuse{}, Excuse{}

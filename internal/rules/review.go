@@ -31,6 +31,8 @@ type review struct {
 	// broken has the roles for which a breakage is reported.
 	broken map[identity.Principal]bool
 	unsure []unsure
+	// symptoms are those of an audit that no breakage explains.
+	symptoms []symptom
 
 	rules    []rule
 	running  string
@@ -65,6 +67,10 @@ func (r *review) run(rules []rule) Result {
 		if p.is != nil {
 			r.compare(p)
 		}
+	}
+	if r.audit {
+		r.findSymptoms()
+		r.noteUnread()
 	}
 	for _, rule := range rules {
 		r.running = rule.id

@@ -113,3 +113,17 @@ func named(m *identity.Mapping) string {
 func containsFold(text, lowerCase string) bool {
 	return strings.Contains(strings.ToLower(text), lowerCase)
 }
+
+// Count returns a number and a noun, in the plural where that is due.
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

@@ -42,6 +42,9 @@ type Options struct {
 	// AuditInterval is the time between probes and audits, or 0. ProbeConfigMap is in the guard's namespace.
 	AuditInterval  time.Duration
 	ProbeConfigMap string
+	// GateTaint is the startup taint to remove, or "" for no gate.
+	GateTaint   string
+	GateTimeout time.Duration
 }
 
 // Run serves until the context ends.
@@ -86,7 +89,7 @@ func Run(ctx context.Context, o *Options) error {
 
 	listening := whenCertified(source, listener.StartedChecker())
 	err = errors.Join(
-		mgr.Add(onceReady(background(o, kube), listening, o.Facts.Ready)),
+		mgr.Add(onceReady(background(o, mgr, kube, recorder), listening, o.Facts.Ready)),
 		mgr.Add(manager.RunnableFunc(source.Start)),
 		mgr.Add(manager.RunnableFunc(o.Facts.Run)),
 		mgr.AddHealthzCheck("process", healthz.Ping),

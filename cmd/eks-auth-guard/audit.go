@@ -1,0 +1,48 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/report"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+func newAudit(c *common) *cobra.Command {
+	var role string
+	cmd := &cobra.Command{
+		Use: "audit", Short: "Show what is wrong with node identity now, and why", Args: cobra.NoArgs,
+		Long: "audit shows each node role's identity and whether it works, and ties stuck certificate requests, claims\n" +
+			"and node groups to their causes. It only reads.\n\n" +
+			"It exits 0 if there is no error, 1 if there is one, and 2 for bad input or a failed read of EKS or Kubernetes.",
+	}
+	f := addVerdictFlags(cmd)
+	cmd.Flags().StringVar(&role, "role", "", "show the whole chain of one role, by `NAME` or ARN, or of a user by ARN")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("role") && !identity.IsRoleName(role) && identity.PrincipalOf(role).IsZero() {
+			return fmt.Errorf("--role: %q is neither a role's name nor the ARN of a role or user", role)
+		}
+		policy, err := c.policy()
+		if err != nil {
+			return err
+		}
+		k, err := c.knowledge(cmd, f.snapshot)
+		if err != nil {
+			return err
+		}
+		var result rules.AuditResult
+		err = k.settle(cmd.Context(), func() []identity.Need {
+			result = rules.Audit(k.cluster, policy, role)
+			return result.Needs
+		})
+		if err != nil {
+			return err
+		}
+		summary := fmt.Sprintf("Audited %s of %s, in %s mode.", cmp.Or(role, rules.Count(len(result.Rows), "node role")), k.against, cmp.Or(k.cluster.Info.Value.Mode, "an unknown"))
+		return f.finish(cmd, &report.Report{Findings: result.Findings, Rows: result.Rows, Chain: result.Chain, Summary: summary})
+	}
+	return cmd
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/report"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+type checkFlags struct {
+	*verdictFlags
+	files, deletions, add, remove []string
+	mode                          string
+	newCluster                    bool
+}
+
+func newCheck(c *common) *cobra.Command {
+	f := &checkFlags{}
+	cmd := &cobra.Command{
+		Use: "check [FILE...]", Short: "Judge a change before it is applied",
+		Long: "check lays manifests, Terraform plans, eksctl configs, CloudFormation templates and what-if flags over the\n" +
+			"cluster's facts, as one change, and gives the webhook's verdict. It only reads.\n\n" +
+			"It exits 0 for allow and warn, 1 for deny, and 2 for bad input or a failed read that the verdict needs.",
+		Example: "  eks-auth-guard check -f aws-auth.yaml -f node-classes/\n" +
+			"  terraform show -json plan.out | eks-auth-guard check -f -\n" +
+			"  eks-auth-guard check --new-cluster -f cdk.out\n" +
+			"  eks-auth-guard check --set-auth-mode API",
+		RunE: func(cmd *cobra.Command, arguments []string) error {
+			f.files = append(f.files, arguments...)
+			return check(cmd, c, f)
+		},
+	}
+	f.verdictFlags = addVerdictFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.files, "filename", "f", nil, "`FILE` or folder to apply, or - for standard input; may be repeated")
+	flags.StringArrayVar(&f.deletions, "delete", nil, "`FILE` or folder of Kubernetes objects to delete; may be repeated")
+	choiceFlag(cmd, &f.mode, "set-auth-mode", "", "what if the authentication mode were this",
+		string(identity.ModeConfigMap), string(identity.ModeBoth), string(identity.ModeAPI))
+	flags.StringArrayVar(&f.add, "add-access-entry", nil, "what if this entry were created, as `ARN=TYPE`; may be repeated")
+	flags.StringArrayVar(&f.remove, "remove-access-entry", nil, "what if the entry of this `ARN` were deleted; may be repeated")
+	flags.BoolVar(&f.newCluster, "new-cluster", false, "the files create the cluster: start from nothing, and contact nothing")
+	return cmd
+}
+
+func check(cmd *cobra.Command, c *common, f *checkFlags) error {
+	policy, policyErr := c.policy()
+	whatIf, err := input.ParseWhatIf(f.mode, f.add, f.remove)
+	switch {
+	case policyErr != nil || err != nil:
+		return errors.Join(policyErr, err)
+	case len(f.files)+len(f.deletions) == 0 && whatIf.IsZero():
+		return errors.New("there is no change to check: give -f FILE, --delete FILE or a what-if flag; audit shows the cluster as it is")
+	case f.newCluster && f.snapshot != "":
+		return errors.New("--new-cluster and --snapshot are two sources of facts: give one")
+	}
+	files, err := input.Read(f.files, f.deletions, cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	k, target, err := f.target(cmd, c, files, whatIf)
+	if err != nil {
+		return err
+	}
+	proposed, err := files.Change(target, whatIf)
+	if err != nil {
+		return err
+	}
+
+	policy.NewCluster = f.newCluster
+	var result rules.Result
+	err = k.settle(cmd.Context(), func() []identity.Need {
+		result = rules.Judge(k.cluster, &proposed.Change, policy)
+		return result.Needs
+	})
+	if err != nil {
+		return err
+	}
+	r := &report.Report{Findings: result.Findings, Summary: proposed.Summary(k.against), Redact: proposed.Redactor()}
+	return f.finish(cmd, r, k.cluster.Info.Failure, k.cluster.AWSAuth.Failure)
+}
+
+// target returns the facts, and what the files must know of the cluster to be turned into a change.
+func (f *checkFlags) target(cmd *cobra.Command, c *common, files *input.Files, whatIf input.WhatIf) (*knowledge, input.Target, error) {
+	if f.newCluster {
+		t, err := files.NewCluster(c.clusterName, c.region, whatIf)
+		cluster := facts.NewCluster(cmp.Or(t.Name, "CLUSTER"), t.Region, identity.Info{Partition: t.Partition, Account: t.Account, Mode: t.Mode}, time.Now())
+		return &knowledge{cluster, facts.Unbuilt{}, strings.TrimSpace("the new cluster " + t.Name)}, t, err
+	}
+	k, err := c.knowledge(cmd, f.snapshot)
+	if err != nil {
+		return nil, input.Target{}, err
+	}
+	t := input.Target{Name: k.cluster.Name, Region: k.cluster.Region}
+	err = k.ask(cmd.Context(), func(v identity.View) {
+		if files.HasAWSSide() || !whatIf.IsZero() {
+			t.Mode = v.AskInfo().Value.Mode
+		}
+		if files.HasTemplates() {
+			t.RoleNames = v.RoleNames()
+		}
+	})
+	t.Partition, t.Account = k.cluster.Partition(), k.cluster.Account()
+	return k, t, err
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	klog "k8s.io/klog/v2"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input"
+)
+
+// knowledge is a cluster's facts so far, and where the rest come from.
+type knowledge struct {
+	cluster *identity.Cluster
+	source  facts.Source
+	// against names the cluster and the source, for a summary.
+	against string
+}
+
+func (c *common) knowledge(cmd *cobra.Command, snapshot string) (*knowledge, error) {
+	if snapshot != "" {
+		return c.fromSnapshot(snapshot)
+	}
+	// The libraries' own logs would only repeat the errors that are reported.
+	klog.SetLogger(logr.Discard())
+	conn, err := c.kubernetes()
+	if err != nil {
+		return nil, err
+	}
+	reader, err := c.reader(cmd.Context(), conn, nil)
+	if err != nil {
+		return nil, err
+	}
+	session := reader.Session(facts.Options{Arrived: time.Now()})
+	k := &knowledge{cluster: session.Cluster(), source: session}
+	k.against = "cluster " + k.cluster.Name
+	progress(cmd, "Reading "+k.against+" in "+k.cluster.Region+"…")
+	return k, nil
+}
+
+func (c *common) fromSnapshot(name string) (*knowledge, error) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("--snapshot: %w", err)
+	}
+	var cluster *identity.Cluster
+	if data, err = input.Text(data); err == nil {
+		cluster, err = facts.DecodeSnapshot(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if cmp.Or(c.clusterName, cluster.Name) != cluster.Name || cmp.Or(c.region, cluster.Region) != cluster.Region {
+		return nil, fmt.Errorf("%s is of cluster %s in %s, which is not what --cluster-name and --region say", name, cluster.Name, cluster.Region)
+	}
+	return &knowledge{cluster, facts.Unsaved{}, fmt.Sprintf("cluster %s as of %s", cluster.Name, cluster.ReadAt.Format(time.RFC3339))}, nil
+}
+
+// settle reads whatever evaluate needs, until it needs no more.
+func (k *knowledge) settle(ctx context.Context, evaluate func() []identity.Need) error {
+	facts.Settle(ctx, k.cluster, k.source, evaluate)
+	if ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	return nil
+}
+
+// ask reads what a function asks a view for.
+func (k *knowledge) ask(ctx context.Context, ask func(identity.View)) error {
+	return k.settle(ctx, func() []identity.Need {
+		v := identity.NewView(k.cluster)
+		ask(v)
+		return v.Needs()
+	})
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/report"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+// verdictFlags are those that check and audit share.
+type verdictFlags struct{ snapshot, output, failOn string }
+
+func addVerdictFlags(cmd *cobra.Command) *verdictFlags {
+	f := &verdictFlags{output: "text", failOn: "error"}
+	cmd.Flags().StringVar(&f.snapshot, "snapshot", "", "take the facts from a `FILE` that snapshot wrote, and contact nothing")
+	choiceFlag(cmd, &f.output, "output", "o", "format of the report", report.Formats...)
+	choiceFlag(cmd, &f.failOn, "fail-on", "", "least severity that makes the exit code 1", "error", "warning")
+	return f
+}
+
+// finish prints a report and returns what sets the exit code. needed are failed reads that the verdict is known to need.
+func (f *verdictFlags) finish(cmd *cobra.Command, r *report.Report, needed ...*identity.Failure) error {
+	r.Version = version()
+	file, isFile := cmd.OutOrStdout().(*os.File)
+	colour := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+
+	verdict := rules.VerdictOf(r.Findings)
+	for i := range r.Findings {
+		needed = append(needed, r.Findings[i].Failure)
+	}
+	at := slices.IndexFunc(needed, identity.IsCoreFailure)
+	if at >= 0 && verdict == rules.Allow {
+		// The report must not say "allow" of what it could not check.
+		r.Findings = []rules.Finding{{Rule: rules.NotChecked, Severity: rules.Warning, Message: "Not checked: " + needed[at].Reason + ".", Fix: rules.Fix{Text: needed[at].Fix}}}
+	}
+	if err := r.Write(cmd.OutOrStdout(), f.output, colour); err != nil {
+		return err
+	}
+	switch {
+	case verdict == rules.Deny:
+		return errFailed
+	case at >= 0:
+		return fmt.Errorf("there is no verdict, because %s. %s", needed[at].Reason, needed[at].Fix)
+	case verdict == rules.Warn && f.failOn == "warning":
+		return errFailed
+	}
+	return nil
+}
+
+// progress tells a person at a terminal what is being waited for.
+func progress(cmd *cobra.Command, text string) {
+	if file, isFile := cmd.ErrOrStderr().(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
+		cmd.PrintErrln(rules.Printable(text))
+	}
+}

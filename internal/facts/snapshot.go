@@ -1,0 +1,117 @@
+package facts
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// SnapshotKind marks a snapshot's file.
+const SnapshotKind = "eks-auth-guard-snapshot"
+
+// snapshotVersion changes only if an older guard would misread a newer file. Every earlier version must stay readable.
+const snapshotVersion = 1
+
+type snapshot struct {
+	Kind    string            `json:"kind"`
+	Version int               `json:"version"`
+	Cluster *identity.Cluster `json:"cluster"`
+}
+
+// AskForSnapshot asks for what any change may need, beyond what an audit reads.
+func AskForSnapshot(v identity.View) {
+	if info := v.AskInfo(); info.State != identity.Known {
+		return
+	} else if info.Value.Mode != identity.ModeConfigMap {
+		for _, p := range v.AskAdminEntries().Value {
+			v.AskPolicies(p)
+		}
+	}
+	for p := range v.AskEntryList().Value {
+		if entry := v.AskEntry(p); entry.State == identity.Known && (entry.Value.Type != identity.Standard || len(v.AskAWSAuth().Value.Lines(p)) > 0) {
+			v.AskRole(p)
+			v.AskPolicies(p)
+		}
+	}
+	for _, m := range v.AskAWSAuth().Value.Mappings() {
+		if m.Target.IsRole() {
+			v.AskRole(m.Target.Principal)
+		}
+	}
+	v.AskKey(cmp.Or(v.AskDefaultKey().Value, "alias/aws/ebs"))
+}
+
+// EncodeSnapshot returns a cluster's facts as sorted, indented JSON.
+func EncodeSnapshot(cluster *identity.Cluster) ([]byte, error) {
+	saved := *cluster
+	saved.ReadAt = saved.ReadAt.UTC().Truncate(time.Second)
+	// What was asked for before the account was known has been asked for again.
+	saved.Roles = maps.Clone(saved.Roles)
+	maps.DeleteFunc(saved.Roles, func(p identity.Principal, _ identity.Fact[identity.Role]) bool {
+		return p.Account == identity.UnknownAccount
+	})
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(snapshot{SnapshotKind, snapshotVersion, &saved})
+	return data.Bytes(), err
+}
+
+// DecodeSnapshot reads a snapshot. Its facts are to be completed from [Unsaved].
+func DecodeSnapshot(data []byte) (*identity.Cluster, error) {
+	var head struct {
+		Kind    string `json:"kind"`
+		Version int    `json:"version"`
+	}
+	err := json.Unmarshal(data, &head)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("line %d: it is not valid JSON, as a snapshot is: %w", bytes.Count(data[:syntax.Offset], []byte("\n"))+1, err)
+	}
+	switch {
+	case head.Kind != SnapshotKind:
+		return nil, errors.New("it is not a snapshot; make one with: eks-auth-guard snapshot > FILE")
+	case head.Version != snapshotVersion:
+		return nil, fmt.Errorf("its format is version %d, and this release reads version %d; upgrade eks-auth-guard", head.Version, snapshotVersion)
+	}
+	saved := snapshot{Cluster: identity.NewCluster("", "", time.Time{})}
+	if err := json.Unmarshal(data, &saved); err != nil {
+		return nil, fmt.Errorf("the snapshot is damaged: %w", err)
+	}
+	c := saved.Cluster
+	if c == nil || c.Info.State != identity.Known || c.Info.Value.Mode.Step() < 0 || !identity.IsAccount(c.Info.Value.Account) ||
+		c.Entries == nil || c.Policies == nil || c.Roles == nil || c.Profiles == nil || c.Instances == nil || c.Keys == nil {
+		return nil, errors.New("the snapshot is damaged: it lacks the cluster's mode, its account or one of its tables")
+	}
+	return c, nil
+}
+
+// Unsaved is the [Source] of what a snapshot does not hold: all of it is unknown.
+type Unsaved struct{}
+
+// Read implements [Source].
+func (Unsaved) Read(_ context.Context, needs []identity.Need) Update {
+	what := "a fact that the verdict needs"
+	switch need := needs[0]; need.Kind {
+	case identity.NeedRole:
+		what = "role " + need.Principal.Name
+	case identity.NeedEntry, identity.NeedPolicies:
+		what = "all of the access entry of " + need.Principal.Name
+	case identity.NeedProfile, identity.NeedProfileInUse:
+		what = "instance profile " + need.Spelled
+	case identity.NeedKey:
+		what = fmt.Sprintf("key %.200q", need.Name)
+	default:
+	}
+	return unknown(needs, identity.Failure{
+		Origin: identity.FromFiles, Reason: "the snapshot does not hold " + what,
+		Fix: "Check against the live cluster: a snapshot holds only what the cluster used when it was taken.",
+	})
+}

@@ -1,0 +1,223 @@
+package input
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// Target is the cluster that the files are applied to.
+type Target struct {
+	Name, Region       string
+	Partition, Account string
+	// Mode is empty if it is not known.
+	Mode identity.Mode
+	// New is set if the files create the cluster.
+	New bool
+	// RoleNames are those that a live cluster is seen to use, among which CloudFormation's generated names are sought.
+	RoleNames []string
+}
+
+func (t *Target) roleARN(path, name string) string {
+	return "arn:" + t.Partition + ":iam::" + t.Account + ":role" + cmp.Or(path, "/") + name
+}
+
+// is reports whether a name and a region, which may be empty, are the target's.
+func (t *Target) is(name, region string) bool {
+	return (name == t.Name || t.New && t.Name == "") && (region == "" || t.Region == "" || region == t.Region)
+}
+
+// Result is the files as one change.
+type Result struct {
+	Change identity.Change
+	// Checked counts what the change is made of, by its name in the singular.
+	Checked map[string]int
+	// Skipped counts what has no bearing on identity, and OtherClusters what belongs to another cluster.
+	Skipped, OtherClusters int
+	// Secrets are the words of sensitive values, which must not be printed.
+	Secrets []string
+}
+
+// assembly gathers the parts of a change.
+type assembly struct {
+	Result
+	Target
+	problems []error
+	// classAt and keyFrom find what an earlier input has defined.
+	classAt map[string]int
+	keyFrom map[string]*identity.Section
+}
+
+// Change applies the files, and then the what-ifs, to a cluster.
+func (f *Files) Change(target Target, whatIf WhatIf) (*Result, error) {
+	a := &assembly{Target: target, Result: Result{Checked: map[string]int{}, Skipped: f.skipped}, classAt: map[string]int{}, keyFrom: map[string]*identity.Section{}}
+	for _, config := range f.configs {
+		config.addTo(a)
+	}
+	newStacks(f.templates, &a.Target).addTo(a)
+	for _, p := range f.plans {
+		p.addTo(a)
+	}
+	for _, o := range f.objects {
+		a.addObject(o, identity.Apply)
+	}
+	whatIf.addTo(a)
+	a.settle()
+	return &a.Result, errors.Join(a.problems...)
+}
+
+// HasAWSSide reports whether the files hold more than Kubernetes objects, so that the target's account matters.
+func (f *Files) HasAWSSide() bool { return len(f.plans)+len(f.configs)+len(f.templates) > 0 }
+
+// HasTemplates reports whether the target's RoleNames matter.
+func (f *Files) HasTemplates() bool { return len(f.templates) > 0 }
+
+func (a *assembly) gap(source identity.Source, reason, fix string) identity.Failure {
+	why := identity.Failure{Origin: identity.FromFiles, Reason: reason, Fix: fix}
+	a.Change.Gaps = append(a.Change.Gaps, identity.Gap{Failure: why, Source: source})
+	return why
+}
+
+// principal reports whether an ARN is a role's or a user's, and notes a gap if it is not.
+func (a *assembly) principal(arn string, source identity.Source) bool {
+	_, ok := identity.ParseARN(arn)
+	if !ok {
+		a.gap(source, fmt.Sprintf("%s names %.200q, which is not the ARN of an IAM role or user", source.Address, arn), "Write it as arn:PARTITION:iam::ACCOUNT:role/NAME.")
+	}
+	return ok
+}
+
+// conflict refuses two files that define one thing differently: which would win depends on an order that is not known.
+func (a *assembly) conflict(what string, first, second identity.Source) {
+	if first.File != second.File {
+		a.problems = append(a.problems, fmt.Errorf("%s and %s both define %s, differently; check them one at a time", first, second, what))
+	}
+}
+
+func (a *assembly) addObject(o *object, op identity.EditOp) {
+	if o.class != nil {
+		a.addClass(o)
+		return
+	}
+	a.Checked[identity.AWSAuthName] = 1
+	edit := identity.AWSAuthEdit{Op: op, Object: o.auth, Remove: o.nulled, Source: o.source}
+	if o.deletion {
+		a.Change.AWSAuth = append(a.Change.AWSAuth, identity.AWSAuthEdit{Op: identity.Delete, Source: o.source})
+		return
+	}
+	for _, key := range []string{identity.MapRoles, identity.MapUsers, identity.MapAccounts} {
+		if section, earlier := o.auth.Sections[key], a.keyFrom[key]; section != nil {
+			if a.keyFrom[key] = section; earlier != nil && earlier.Text != section.Text {
+				a.conflict(key+" of aws-auth", earlier.Placement.Source, section.Placement.Source)
+			}
+		}
+	}
+	a.Change.AWSAuth = append(a.Change.AWSAuth, edit)
+}
+
+func (a *assembly) addClass(o *object) {
+	change, id := identity.ClassChange{Class: *o.class, Delete: o.deletion}, o.class.Kind()+" "+o.class.Name
+	at, seen := a.classAt[id]
+	switch {
+	case !seen:
+		a.Checked["node class"]++
+		a.classAt[id], a.Change.Classes = len(a.Change.Classes), append(a.Change.Classes, change)
+	case !o.deletion:
+		if earlier := &a.Change.Classes[at]; !earlier.Delete && !earlier.Class.SameIdentity(o.class) {
+			a.conflict(id, earlier.Class.Source, o.source)
+		}
+		a.Change.Classes[at] = change
+	}
+}
+
+func (a *assembly) addEntry(action identity.Action, entry identity.Entry, policies ...identity.Policy) {
+	if !a.principal(entry.ARN, entry.Source) {
+		return
+	}
+	entry.Type = cmp.Or(entry.Type, identity.Standard)
+	a.Change.Entries = append(a.Change.Entries, identity.EntryChange{Action: action, Entry: entry})
+	for _, policy := range policies {
+		a.Change.Policies = append(a.Change.Policies, identity.PolicyChange{Principal: identity.PrincipalOf(entry.ARN), Policy: policy, Source: entry.Source})
+	}
+}
+
+// addAutoModeRole adds the entry that EKS makes for the role of Auto Mode's built-in node pools.
+func (a *assembly) addAutoModeRole(arn string, source identity.Source) {
+	a.addEntry(identity.Update, identity.Entry{ARN: arn, Type: identity.EC2, Source: source}, identity.Policy{Name: identity.AutoNodePolicy, ClusterWide: true})
+}
+
+func policyOf(arn, scope string) identity.Policy {
+	return identity.Policy{Name: identity.LastSegment(arn), ClusterWide: strings.EqualFold(scope, "cluster")}
+}
+
+func (a *assembly) addGroup(action identity.Action, group identity.Group) {
+	if a.principal(group.RoleARN, group.Source) {
+		a.Change.Groups = append(a.Change.Groups, identity.GroupChange{Action: action, Group: group})
+	}
+}
+
+func groupNoun(fargate bool) string {
+	if fargate {
+		return "Fargate profile"
+	}
+	return "node group"
+}
+
+func (a *assembly) setMode(change identity.ModeChange) {
+	switch earlier := a.Change.Mode; {
+	case change.Mode.Step() < 0:
+		a.problems = append(a.problems, fmt.Errorf("%s: the authentication mode %q is none of CONFIG_MAP, API_AND_CONFIG_MAP and API", change.Source, change.Mode))
+	case a.New:
+	case change.Mode.Step() < a.Mode.Step():
+		a.problems = append(a.problems, fmt.Errorf("%s: the mode cannot go back from %s to %s", change.Source, a.Mode, change.Mode))
+	case change.Mode != a.Mode && (earlier == nil || change.Mode.Step() > earlier.Mode.Step()):
+		a.Change.Mode = &change
+	}
+}
+
+// settle puts removals first, and joins the removal and the creation of one thing into its replacement.
+func (a *assembly) settle() {
+	c := &a.Change
+	c.Entries = joinReplacements(c.Entries, func(e *identity.EntryChange) (*identity.Action, string) { return &e.Action, e.Principal().String() })
+	c.Roles = joinReplacements(c.Roles, func(r *identity.RoleChange) (*identity.Action, string) {
+		return &r.Action, identity.PrincipalOf(r.Role.ARN).String()
+	})
+	c.Profiles = joinReplacements(c.Profiles, func(p *identity.ProfileChange) (*identity.Action, string) { return &p.Action, strings.ToLower(p.Name) })
+	slices.SortStableFunc(c.Groups, func(x, y identity.GroupChange) int {
+		return first(x.Action == identity.Remove, y.Action == identity.Remove)
+	})
+	slices.SortStableFunc(c.Policies, func(x, y identity.PolicyChange) int { return first(x.Remove, y.Remove) })
+}
+
+// first orders what has a property ahead of what lacks it.
+func first(x, y bool) int {
+	switch {
+	case x == y:
+		return 0
+	case x:
+		return -1
+	}
+	return 1
+}
+
+func joinReplacements[T any](changes []T, describe func(*T) (*identity.Action, string)) []T {
+	removed, made := map[string]bool{}, map[string]bool{}
+	for i := range changes {
+		action, key := describe(&changes[i])
+		removed[key], made[key] = removed[key] || *action == identity.Remove, made[key] || *action == identity.Create
+	}
+	var joined []T
+	for i := range changes {
+		if action, key := describe(&changes[i]); removed[key] && made[key] && *action == identity.Remove {
+			continue
+		} else if removed[key] && *action == identity.Create {
+			*action = identity.Recreate
+		}
+		joined = append(joined, changes[i])
+	}
+	return joined
+}

@@ -1,0 +1,60 @@
+package input
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+// Summary returns a sentence that counts what was checked. against names the facts.
+func (r *Result) Summary(against string) string {
+	var checked, skipped []string
+	for _, noun := range slices.Sorted(maps.Keys(r.Checked)) {
+		if noun == identity.AWSAuthName {
+			checked = append(checked, noun)
+		} else {
+			checked = append(checked, rules.Count(r.Checked[noun], noun))
+		}
+	}
+	if r.Skipped > 0 {
+		skipped = append(skipped, fmt.Sprintf("%d with no bearing on node identity", r.Skipped))
+	}
+	if r.OtherClusters > 0 {
+		skipped = append(skipped, fmt.Sprintf("%d of another cluster", r.OtherClusters))
+	}
+	text := "Checked " + strings.Join(checked, ", ") + " against " + against
+	switch {
+	case r.Change.DestroysCluster:
+		text = "Nothing to check: the plan destroys " + against
+	case len(checked) == 0:
+		text = "Nothing to check against " + against
+	}
+	if len(skipped) > 0 {
+		text += "; skipped " + strings.Join(skipped, " and ")
+	}
+	return text + "."
+}
+
+// Redactor returns a function that takes sensitive values out of a text. It also names the account of a new
+// cluster as unknown, so that no one pastes the placeholder.
+func (r *Result) Redactor() func(string) string {
+	secret := map[string]bool{}
+	for _, word := range r.Secrets {
+		secret[strings.ToLower(word)] = true
+	}
+	return func(text string) string {
+		return secretWord.ReplaceAllStringFunc(text, func(word string) string {
+			switch {
+			case secret[strings.ToLower(word)]:
+				return "(sensitive)"
+			case word == identity.UnknownAccount:
+				return "ACCOUNT"
+			}
+			return word
+		})
+	}
+}

@@ -1,0 +1,81 @@
+package monitor
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+// finding is what stays the same of a finding from one audit to the next.
+type finding struct {
+	Rule     string         `json:"rule"`
+	Role     string         `json:"role,omitempty"`
+	Subject  string         `json:"subject,omitempty"`
+	Severity rules.Severity `json:"severity"`
+	// Despite are the services that could not be read when it was last seen, and so are not needed to see it.
+	Despite []identity.Origin `json:"despite,omitempty"`
+}
+
+func (f finding) key() string { return f.Rule + "/" + strings.ToLower(f.Role) + "/" + f.Subject }
+
+func (f finding) labels() [3]string {
+	return [3]string{f.Rule, rules.Printable(f.Role), string(f.Severity)}
+}
+
+// findings are by their keys.
+type findings map[string]finding
+
+// observation is the outcome of one audit.
+type observation struct {
+	began time.Time
+	found findings
+	texts map[string]string
+	// failing are the services that could not be read.
+	failing []identity.Origin
+}
+
+func observe(began time.Time, from []rules.Finding, failures []identity.Failure) *observation {
+	o := &observation{began: began, found: findings{}, texts: map[string]string{}}
+	for _, failure := range failures {
+		if !slices.Contains(o.failing, failure.Origin) {
+			o.failing = append(o.failing, failure.Origin)
+		}
+	}
+	for i := range from {
+		f := &from[i]
+		seen := finding{f.Rule, f.Role, f.Subject, f.Severity, o.failing}
+		if _, repeated := o.found[seen.key()]; !repeated {
+			o.found[seen.key()], o.texts[seen.key()] = seen, fmt.Sprintf("[%s] %s Fix: %s", f.Rule, f.Statement(), f.Fix.Summary())
+		}
+	}
+	return o
+}
+
+// after returns what is open once this audit follows an earlier state. Unknown is not absent:
+// a finding that a newly failing read may hide has not cleared.
+func (o *observation) after(earlier findings) findings {
+	open := maps.Clone(o.found)
+	for key, f := range earlier {
+		hidden := slices.ContainsFunc(o.failing, func(origin identity.Origin) bool { return !slices.Contains(f.Despite, origin) })
+		if _, seen := open[key]; !seen && hidden && f.Rule != rules.NotChecked {
+			open[key] = f
+		}
+	}
+	return open
+}
+
+// less returns the findings that the others lack, in order.
+func (fs findings) less(others findings) []finding {
+	var only []finding
+	for _, key := range slices.Sorted(maps.Keys(fs)) {
+		if _, both := others[key]; !both {
+			only = append(only, fs[key])
+		}
+	}
+	return only
+}

@@ -1,0 +1,106 @@
+// Package report writes findings as text, JSON, GitHub annotations or SARIF.
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+// Formats are the values of --output.
+var Formats = []string{"text", "json", "github", "sarif"}
+
+// Report is the outcome of a check or an audit.
+type Report struct {
+	Findings []rules.Finding
+	// Summary is a sentence that counts what was looked at.
+	Summary string
+	// Rows and Chain are an audit's.
+	Rows  []rules.Row
+	Chain []rules.Link
+	// Redact, if set, is applied to every text that may hold a value from the input.
+	Redact func(string) string
+	// Version is the guard's.
+	Version string
+}
+
+// entry is a finding, ready to print. Its JSON names are a promise.
+type entry struct {
+	Rule     string         `json:"rule"`
+	Severity rules.Severity `json:"severity"`
+	Message  string         `json:"message"`
+	Fix      string         `json:"fix"`
+	Role     string         `json:"role"`
+	Location string         `json:"location"`
+	File     string         `json:"file,omitempty"`
+	Line     int            `json:"line,omitempty"`
+
+	address string
+	// briefFix does not repeat the fix of the finding before.
+	briefFix string
+}
+
+func (r *Report) entries() []entry {
+	redact := r.Redact
+	if redact == nil {
+		redact = func(text string) string { return text }
+	}
+	entries := make([]entry, len(r.Findings))
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		entries[i] = entry{
+			Rule: f.Rule, Severity: f.Severity, Message: redact(f.Statement()), Fix: redact(f.Fix.String()), Role: rules.Printable(redact(f.Role)),
+			File: f.Location.File, Line: f.Location.Line, address: rules.Printable(f.Location.Address), Location: rules.Printable(f.Location.String()),
+			briefFix: redact(rules.FixAt(r.Findings, i)),
+		}
+	}
+	return entries
+}
+
+// Write writes the report in one of [Formats]. colour applies to text alone.
+func (r *Report) Write(w io.Writer, format string, colour bool) error {
+	var out bytes.Buffer
+	var err error
+	switch format {
+	case "json":
+		err = encode(&out, struct {
+			Verdict  rules.Verdict `json:"verdict"`
+			Findings []entry       `json:"findings"`
+			Summary  string        `json:"summary"`
+			Roles    []rules.Row   `json:"roles,omitzero"`
+			Chain    []rules.Link  `json:"chain,omitzero"`
+		}{rules.VerdictOf(r.Findings), r.entries(), r.Summary, r.Rows, r.Chain})
+	case "sarif":
+		err = encode(&out, r.sarif())
+	case "github":
+		r.github(&out)
+	default:
+		r.text(&out, palette(colour))
+	}
+	if err == nil {
+		_, err = out.WriteTo(w)
+	}
+	return err
+}
+
+func encode[T any](out *bytes.Buffer, value T) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// lastLine gives the verdict and counts the findings and what was looked at.
+func (r *Report) lastLine() string {
+	failures := 0
+	for i := range r.Findings {
+		if r.Findings[i].Severity == rules.Error {
+			failures++
+		}
+	}
+	return fmt.Sprintf("%s: %s, %s. %s", rules.VerdictOf(r.Findings),
+		rules.Count(failures, "error"), rules.Count(len(r.Findings)-failures, "warning"), rules.Printable(r.Summary))
+}

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"slices"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name    string      `json:"name"`
+			Version string      `json:"version"`
+			Rules   []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	Results []sarifResult `json:"results"`
+}
+
+type sarifRule struct {
+	ID   string    `json:"id"`
+	Help sarifText `json:"help"`
+}
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifResult struct {
+	RuleID    string          `json:"ruleId"`
+	RuleIndex int             `json:"ruleIndex"`
+	Level     rules.Severity  `json:"level"`
+	Message   sarifText       `json:"message"`
+	Locations []sarifLocation `json:"locations"`
+}
+
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			StartLine int `json:"startLine"`
+		} `json:"region"`
+	} `json:"physicalLocation"`
+	Logical []sarifName `json:"logicalLocations,omitempty"`
+}
+
+type sarifName struct {
+	Name string `json:"fullyQualifiedName"`
+}
+
+func (r *Report) sarif() sarifLog {
+	run, ids := sarifRun{Results: []sarifResult{}}, rules.IDs()
+	run.Tool.Driver.Name, run.Tool.Driver.Version = "eks-auth-guard", r.Version
+	for _, id := range ids {
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{id, sarifText{"See " + id + " in eks-auth-guard's docs/rules.md."}})
+	}
+	for _, e := range r.entries() {
+		// GitHub refuses a result without a file, so what is in the cluster or on standard input gets a name for one.
+		var at sarifLocation
+		uri := url.URL{Path: cmp.Or(repositoryPath(e.File), e.File, "cluster")}
+		if path.IsAbs(uri.Path) {
+			uri.Scheme = "file"
+		}
+		at.Physical.Artifact.URI, at.Physical.Region.StartLine = uri.String(), max(e.Line, 1)
+		if e.address != "" {
+			at.Logical = []sarifName{{e.address}}
+		}
+		run.Results = append(run.Results, sarifResult{e.Rule, slices.Index(ids, e.Rule), e.Severity, sarifText{e.Message + "\nFix: " + e.Fix}, []sarifLocation{at}})
+	}
+	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
+}

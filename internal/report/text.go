@@ -1,0 +1,84 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+)
+
+// palette says whether text is coloured.
+type palette bool
+
+const (
+	bold   = "1"
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "1;33"
+)
+
+func (p palette) paint(colour, text string) string {
+	if !p {
+		return text
+	}
+	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+}
+
+func (r *Report) text(out *bytes.Buffer, p palette) {
+	r.table(out)
+	for _, e := range r.entries() {
+		colour := yellow
+		if e.Severity == rules.Error {
+			colour = red
+		}
+		if e.Location != "" {
+			out.WriteString(p.paint(bold, e.Location+":") + " ")
+		}
+		fmt.Fprintf(out, "%s [%s]\n  %s\n  %s %s\n\n", p.paint(colour, string(e.Severity)), e.Rule, e.Message,
+			p.paint(bold, "Fix:"), strings.ReplaceAll(e.briefFix, "\n", "\n  "))
+	}
+	colour := map[rules.Verdict]string{rules.Allow: green, rules.Warn: yellow, rules.Deny: red}[rules.VerdictOf(r.Findings)]
+	verdict, rest, _ := strings.Cut(r.lastLine(), ":")
+	out.WriteString(p.paint(colour, verdict) + ":" + rest + "\n")
+}
+
+// table writes an audit's rows, or the chain of its one role.
+func (r *Report) table(out *bytes.Buffer) {
+	if len(r.Rows)+len(r.Chain) == 0 {
+		return
+	}
+	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	row := func(cells ...string) {
+		for i, cell := range cells {
+			cells[i] = rules.Printable(cmp.Or(cell, "-"))
+		}
+		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t")) // A buffer takes every write.
+	}
+	for _, link := range r.Chain {
+		row(link.Step+":", link.Says)
+	}
+	if len(r.Chain) == 0 {
+		row("ROLE", "HEALTH", "USED BY", "IDENTITY FROM", "USERNAME", "GROUPS")
+		for i := range r.Rows {
+			role := &r.Rows[i]
+			from := role.From
+			if len(role.Shadows) > 0 {
+				from += ", shadows " + strings.Join(role.Shadows, ", ")
+			}
+			row(role.Role, string(role.Health), brief(role.UsedBy), from, role.Username, strings.Join(role.Groups, ","))
+		}
+	}
+	_ = columns.Flush()
+	out.WriteString("\n")
+}
+
+// brief keeps the first users and the last, which counts the Nodes.
+func brief(users []string) string {
+	if last := len(users) - 1; last > 2 {
+		users = []string{users[0], fmt.Sprintf("%d more", last-1), users[last]}
+	}
+	return strings.Join(users, ", ")
+}

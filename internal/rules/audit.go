@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// AuditResult is what is wrong with a cluster as it stands.
+type AuditResult struct {
+	Result
+	Rows []Row
+	// Chain is how the one role that was asked about gets its identity.
+	Chain []Link
+}
+
+// maxHybridSearch is the most entries that are described to find those that hybrid nodes may use.
+const maxHybridSearch = 200
+
+// Audit judges every consumer as if it were new, and ties the signs of trouble to their causes.
+// role, if not empty, is the name or ARN of the one role or user to report on.
+func Audit(cluster *identity.Cluster, policy Policy, role string) AuditResult {
+	now := identity.NewView(cluster)
+	before, after := now.AsNew()
+	// With the list at hand, a role that has no entry costs no call.
+	entries := now.AskEntryList().Value
+	if len(entries) <= maxHybridSearch && slices.ContainsFunc(now.AskNodes().Value, func(n identity.Node) bool { return n.Hybrid }) {
+		for p := range entries {
+			now.AskEntry(p)
+			after.Touched[p] = true
+		}
+	}
+	r := newReview(before, after, &identity.Change{}, policy)
+	r.audit, r.inventoryBefore = true, r.inventoryAfter
+	result := AuditResult{Result: r.run(all)}
+	result.Rows = r.rows()
+	if role != "" {
+		r.narrow(&result, role)
+	}
+	result.Needs = now.Needs()
+	return result
+}
+
+// narrow keeps what concerns one role, and what concerns no role in particular.
+func (r *review) narrow(result *AuditResult, role string) {
+	who, isARN := identity.ParseARN(role)
+	if !isARN {
+		who = identity.ARN{Principal: r.after.RoleNamed(role), Spelled: role}
+	}
+	result.Rows = slices.DeleteFunc(result.Rows, func(row Row) bool { return row.principal != who.Principal })
+	result.Findings = slices.DeleteFunc(result.Findings, func(f Finding) bool { return f.Role != "" && !strings.EqualFold(f.Role, who.Name) })
+	result.Chain = r.chain(who, result.Rows)
+}
+
+// noteUnread reports what an audit could not see at all.
+func (r *review) noteUnread() {
+	for _, part := range []struct {
+		what   string
+		doubts identity.Doubts
+	}{
+		{"The cluster", r.after.AskInfo().Doubts()},
+		{"aws-auth", r.after.AskAWSAuth().Doubts()},
+		{"Some of what runs nodes", r.inventoryAfter().Doubts},
+		{"Certificate requests", r.after.AskRequests().Doubts()},
+		{"NodeClaims", r.after.AskClaims().Doubts()},
+	} {
+		for _, doubt := range part.doubts {
+			if !slices.ContainsFunc(r.unsure, func(u unsure) bool { return rootFailure(u.doubts) == doubt.Failure }) {
+				r.unsure = append(r.unsure, unsure{what: part.what, doubts: identity.Doubts{doubt}})
+			}
+		}
+	}
+}

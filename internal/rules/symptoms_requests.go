@@ -1,0 +1,85 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+const (
+	// In a burst the approver's queue takes half a minute.
+	slowApproval = 2 * time.Minute
+	// A kubelet that gets no certificate asks again after 15 minutes, so an older request may be from one that is gone.
+	abandoned = 20 * time.Minute
+)
+
+var instanceInName = regexp.MustCompile(`\bi-[0-9a-f]{8}(?:[0-9a-f]{9})?\b`)
+
+func hostOf(name string) string {
+	host, _, _ := strings.Cut(name, ".")
+	return host
+}
+
+func (r *review) requestSymptoms() []symptom {
+	requests := r.after.AskRequests().Value
+	if len(requests) == 0 {
+		return nil
+	}
+	nodes := map[string]*identity.Assessment{}
+	for _, node := range r.after.AskNodes().Value {
+		nodes[node.Name] = nil
+	}
+	for _, p := range r.pairs {
+		for _, node := range p.is.Nodes {
+			if p.is.Kind == identity.KindNode {
+				nodes[node.Name] = p.is
+			}
+		}
+	}
+	var symptoms []symptom
+	for _, request := range requests {
+		age := r.after.ReadAt.Sub(request.Created)
+		consumer, exists := nodes[request.Node]
+		if !exists && age > abandoned {
+			continue
+		}
+		s := symptom{consumer: consumer, name: "CSR " + request.Name, node: request.Node, urgent: true, grave: true, rule: csrIdentityID}
+		s.sign = fmt.Sprintf("is pending: it is for node %s, and came from %s", request.Node, request.Requester)
+		switch claimed, isNode := strings.CutPrefix(request.Requester, identity.NodePrefix); {
+		case isNode && claimed == request.Node:
+			s.rule, s.urgent, s.grave = csrPendingID, age >= slowApproval, false
+			s.sign = fmt.Sprintf("of node %s has waited %s for its certificate", request.Node, roughly(age))
+		case isNode && hostOf(claimed) == hostOf(request.Node) && strings.HasSuffix(claimed, ".internal") && instanceInName.FindString(request.Node) != request.Node:
+			s.rule = nodeNameID
+		}
+		if consumer == nil && s.rule != csrPendingID {
+			var gone bool
+			if s.consumer, gone = r.traceRequester(request); gone && !exists {
+				continue
+			}
+		}
+		symptoms = append(symptoms, s)
+	}
+	return symptoms
+}
+
+// traceRequester finds the role behind a request whose Node does not show it, and whether its instance has ended.
+func (r *review) traceRequester(request identity.ServingRequest) (consumer *identity.Assessment, gone bool) {
+	if id := instanceInName.FindString(request.Requester); id != "" {
+		consumer, gone = r.assessInstance(id, request.Node), r.after.AskInstance(id).Value.Ended
+	}
+	arn, ok := identity.ParseARN(request.RoleARN)
+	if parts := strings.Split(request.Requester, ":"); !ok && len(parts) == 6 && parts[2] == "sts" {
+		name, _, _ := strings.Cut(strings.TrimPrefix(parts[5], "assumed-role/"), "/")
+		arn, ok = identity.ParseARN("arn:" + parts[1] + ":iam::" + parts[4] + ":role/" + name)
+	} else if !ok {
+		arn, ok = identity.ParseARN(request.Requester)
+	}
+	if ok && arn.IsRole() && (consumer == nil || consumer.Role.IsZero()) {
+		consumer = r.after.Assess(identity.NodeConsumer(request.Node, arn))
+	}
+	return consumer, gone
+}
