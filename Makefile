@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build install dist tools test lint demo generate verify golden clean
+.PHONY: help build install dist tools test lint demo generate verify golden differential fuzz bench clean
 
 TOOLS := $(CURDIR)/.tools/bin
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
@@ -8,10 +8,13 @@ PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST ?= dist
 # The packages whose own code runs concurrently.
-CONCURRENT := ./internal/facts/... ./webhook/... ./certs/...
+CONCURRENT := ./internal/facts/... ./internal/monitor/... ./webhook/... ./certs/...
 
 # Nothing that runs from here may ask the EC2 metadata address for credentials.
 export AWS_EC2_METADATA_DISABLED := true
+# Property tests draw the same cases in every run, unless another seed is given; 0 is a random one.
+export RAPID_SEED ?= 1
+export RAPID_CHECKS ?= 1000
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -54,6 +57,20 @@ verify: ## Fail if go.mod or the generated manifests are stale
 	@scripts/tools.sh helm
 	go mod tidy -diff
 	scripts/manifests.sh | diff -u deploy/manifests/eks-auth-guard.yaml - || { echo "Run make generate."; exit 1; }
+
+differential: tools ## Hold 10,000 aws-auth texts against the real authenticator
+	go test -count=1 -timeout 60m -v ./test/differential -texts 10000
+
+fuzz: ## Run each fuzz target for FUZZTIME (30s)
+	@set -e; for file in $$(grep -rl '^func Fuzz' --include '*_test.go' cmd internal webhook); do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$file); do \
+			go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 2s; \
+		done; \
+	done
+
+bench: build ## Measure speed and memory beside OPA; PARTS chooses among plans, decisions, scale and soak
+	@scripts/tools.sh cluster opa
+	go run ./test/bench $(or $(PARTS),plans decisions scale soak)
 
 golden: ## Rewrite the tests' expected messages; read the diff
 	UPDATE_GOLDEN=1 go test -count=1 ./internal/... ./cmd/...

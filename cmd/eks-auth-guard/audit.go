@@ -22,7 +22,7 @@ func newAudit(c *common) *cobra.Command {
 	f := addVerdictFlags(cmd)
 	cmd.Flags().StringVar(&role, "role", "", "show the whole chain of one role, by `NAME` or ARN, or of a user by ARN")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if cmd.Flags().Changed("role") && !identity.IsRoleName(role) && identity.PrincipalOf(role).IsZero() {
+		if role = identity.SessionRole(role); cmd.Flags().Changed("role") && !identity.IsRoleName(role) && identity.PrincipalOf(role).IsZero() {
 			return fmt.Errorf("--role: %q is neither a role's name nor the ARN of a role or user", role)
 		}
 		policy, err := c.policy()
@@ -40,6 +40,9 @@ func newAudit(c *common) *cobra.Command {
 		})
 		if err != nil {
 			return err
+		}
+		if result.NoSuchRole {
+			return fmt.Errorf("--role: there is no role %s, and nothing in the cluster names one", role)
 		}
 		summary := fmt.Sprintf("Audited %s of %s, in %s mode.", cmp.Or(role, rules.Count(len(result.Rows), "node role")), k.against, cmp.Or(k.cluster.Info.Value.Mode, "an unknown"))
 		return f.finish(cmd, &report.Report{Findings: result.Findings, Rows: result.Rows, Chain: result.Chain, Summary: summary})

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -91,8 +90,12 @@ func check(cmd *cobra.Command, c *common, f *checkFlags) error {
 func (f *checkFlags) target(cmd *cobra.Command, c *common, files *input.Files, whatIf input.WhatIf) (*knowledge, input.Target, error) {
 	if f.newCluster {
 		t, err := files.NewCluster(c.clusterName, c.region, whatIf)
-		cluster := facts.NewCluster(cmp.Or(t.Name, "CLUSTER"), t.Region, identity.Info{Partition: t.Partition, Account: t.Account, Mode: t.Mode}, time.Now())
-		return &knowledge{cluster, facts.Unbuilt{}, strings.TrimSpace("the new cluster " + t.Name)}, t, err
+		name := t.Name
+		if name == "" || strings.Contains(name, identity.Placeholder("")) {
+			name = "CLUSTER"
+		}
+		cluster := facts.NewCluster(name, t.Region, identity.Info{Partition: t.Partition, Account: t.Account, Mode: t.Mode}, time.Now())
+		return &knowledge{cluster, facts.Unbuilt{}, strings.TrimSuffix("the new cluster "+name, " CLUSTER")}, t, err
 	}
 	k, err := c.knowledge(cmd, f.snapshot)
 	if err != nil {

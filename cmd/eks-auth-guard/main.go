@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -18,13 +19,14 @@ func main() {
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	err := newRoot().ExecuteContext(ctx)
 	stop()
-	os.Exit(exitCode(err))
+	os.Exit(exitCode(err, os.Stderr))
 }
 
 // errFailed is a verdict of denial, or a failed self-test, which the command has already printed.
 var errFailed = errors.New("failed")
 
-func exitCode(err error) int {
+// exitCode prints an error that has not been printed yet.
+func exitCode(err error, stderr io.Writer) int {
 	switch {
 	case err == nil:
 		return 0
@@ -32,7 +34,7 @@ func exitCode(err error) int {
 		return 1
 	}
 	for line := range strings.SplitSeq(err.Error(), "\n") {
-		fmt.Fprintln(os.Stderr, "eks-auth-guard:", rules.Printable(line))
+		_, _ = fmt.Fprintln(stderr, "eks-auth-guard:", rules.Printable(line))
 	}
 	return 2
 }

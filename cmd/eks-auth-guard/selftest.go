@@ -44,7 +44,7 @@ func newSelfTest(c *common) *cobra.Command {
 }
 
 func printOutcomes(cmd *cobra.Command, prober *selftest.Prober, configuration string, outcomes []selftest.Outcome) error {
-	var lines, awsFailures []string
+	var lines, awsFailures, awsLimits []string
 	var result error
 	called := false
 	for _, o := range outcomes {
@@ -53,7 +53,9 @@ func printOutcomes(cmd *cobra.Command, prober *selftest.Prober, configuration st
 			lines = append(lines, "skip  "+o.Object+": "+o.Skipped)
 		case o.Called:
 			lines = append(lines, "ok    "+o.Object+": the API server called the guard")
-			called, awsFailures = true, append(awsFailures, o.AWSFailures...)
+			called, awsFailures, awsLimits = true, append(awsFailures, o.AWSFailures...), append(awsLimits, o.AWSLimits...)
+		case result != nil && o.Err == nil:
+			lines = append(lines, "FAIL  "+o.Object+": the guard did not answer either")
 		default:
 			lines = append(lines, "FAIL  "+o.Object+": the guard did not answer", "      "+prober.Diagnose(cmd.Context(), configuration, o))
 			result = errFailed
@@ -63,7 +65,11 @@ func printOutcomes(cmd *cobra.Command, prober *selftest.Prober, configuration st
 	for _, failure := range slices.Compact(awsFailures) {
 		lines, result = append(lines, "FAIL  AWS access: "+failure), errFailed
 	}
-	if called && len(awsFailures) == 0 {
+	slices.Sort(awsLimits)
+	for _, limit := range slices.Compact(awsLimits) {
+		lines = append(lines, "warn  AWS access: "+limit)
+	}
+	if called && len(awsFailures)+len(awsLimits) == 0 {
 		lines = append(lines, "ok    AWS access: the guard can read EKS, IAM and EC2")
 	}
 	for _, line := range lines {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"strings"
@@ -69,6 +70,9 @@ func serve(ctx context.Context, c *common, f *serveFlags) error {
 	}
 	if faults := content.IsLabelKey(f.GateTaint); f.GateTaint != "" && len(faults) > 0 || f.GateTimeout <= 0 {
 		return errors.New("--gate-taint must be a taint's key alone, such as eks-auth-guard/serving-certificate, and --gate-timeout above 0")
+	}
+	if strings.Contains(f.GateTaint, "kubernetes.io/") || strings.HasPrefix(f.GateTaint, "karpenter.sh/") {
+		return fmt.Errorf("--gate-taint: %s is not the guard's to remove; choose a key of your own", f.GateTaint)
 	}
 	policy, err := c.policy()
 	if err != nil {

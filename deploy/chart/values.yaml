@@ -27,7 +27,7 @@ gitopsUsers:
   - system:serviceaccount:flux-system:kustomize-controller
 # -- Changes of severity, each as ID[:ROLE]=error|warning|off.
 rules: []
-# -- Time between audits and probes. 0 is off, and drops the rights that they need.
+# -- Time between audits and probes. 0 is off, and drops the rights to list claims and certificate requests.
 auditInterval: 5m
 # -- debug, info or error.
 logLevel: info
@@ -45,7 +45,7 @@ healthPort: 8081
 certificates:
   # -- self-managed needs nothing installed; cert-manager needs cert-manager.
   mode: self-managed
-  # -- Lifetime of the self-managed CA.
+  # -- Lifetime of the self-managed CA: at least three times that of a certificate.
   caLifetime: 8760h
   # -- Lifetime of a serving certificate, in either mode.
   lifetime: 168h

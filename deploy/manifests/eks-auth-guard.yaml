@@ -266,6 +266,7 @@ spec:
       tolerations:
         - key: CriticalAddonsOnly
           operator: Exists
+      terminationGracePeriodSeconds: 35
       dnsPolicy: Default
       priorityClassName: "system-cluster-critical"
       affinity:
@@ -314,7 +315,7 @@ spec:
             - "--webhook-bind-address=:9443"
             - "--health-probe-bind-address=:8081"
             - "--metrics-bind-address=:8080"
-            - --enforcement=deny
+            - --enforcement=$(ENFORCEMENT)
             - --on-unknown=warn
             - --lookup-timeout=2s
             - --new-role-grace=10m

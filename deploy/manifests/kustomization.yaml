@@ -10,6 +10,8 @@ configMapGenerator:
     literals:
       - CLUSTER_NAME=my-cluster
       - AWS_REGION=eu-west-1
+      # warn, for a first roll-out
+      - ENFORCEMENT=deny
 images:
   - name: eks-auth-guard
     newName: eks-auth-guard

@@ -24,6 +24,10 @@ func (r *Reader) TryAccess(ctx context.Context, timeout time.Duration) identity.
 	for _, c := range identity.NewView(last).Inventory().Consumers {
 		role, profile = cmp.Or(c.Role.Name, role), cmp.Or(c.Profile, profile)
 	}
+	var keys []string
+	for i := range last.Classes.Value {
+		keys = append(keys, slices.DeleteFunc(slices.Clone(last.Classes.Value[i].Keys), identity.IsAWSAlias)...)
+	}
 	failed := func(action string, err error) identity.Doubts {
 		if err == nil {
 			return nil
@@ -41,6 +45,7 @@ func (r *Reader) TryAccess(ctx context.Context, timeout time.Duration) identity.
 		func() identity.Doubts { return s.info(ctx).Doubts() },
 		func() identity.Doubts { return groups(nodeGroups) },
 		func() identity.Doubts { return groups(fargateProfiles) },
+		func() identity.Doubts { return s.defaultKey(ctx).Doubts() },
 		func() identity.Doubts { return s.tryEntries(ctx, last) },
 		func() identity.Doubts { return s.role(ctx, role).Doubts() },
 		func() identity.Doubts {
@@ -50,6 +55,9 @@ func (r *Reader) TryAccess(ctx context.Context, timeout time.Duration) identity.
 			_, err := s.fetchInstances(ctx, []string{"i-00000000000000000"})
 			return failed(describeInstances, err)
 		},
+	}
+	if len(keys) > 0 {
+		tries = append(tries, func() identity.Doubts { return s.key(ctx, keys[0]).Doubts() })
 	}
 	results := make([]identity.Doubts, len(tries))
 	eachOf(tries, func(i int, try func() identity.Doubts) { results[i] = try() })

@@ -19,13 +19,14 @@ const (
 	classLabel       = "karpenter.k8s.aws/ec2nodeclass"
 	autoClassLabel   = "eks.amazonaws.com/nodeclass"
 	NodePoolLabel    = "karpenter.sh/nodepool"
+	ProvisionerLabel = "karpenter.sh/provisioner-name"
 	RegisteredLabel  = "karpenter.sh/registered"
 )
 
 // trimNode keeps of a Node only what the guard reads. Its status and field managers are nine tenths of it.
 func trimNode(node *corev1.Node) *corev1.Node {
 	labels := map[string]string{}
-	for _, key := range []string{corev1.LabelOSStable, computeTypeLabel, nodeGroupLabel, classLabel, autoClassLabel, NodePoolLabel, RegisteredLabel} {
+	for _, key := range []string{corev1.LabelOSStable, computeTypeLabel, nodeGroupLabel, classLabel, autoClassLabel, NodePoolLabel, ProvisionerLabel, RegisteredLabel} {
 		if value, set := node.Labels[key]; set {
 			labels[key] = value
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -103,6 +104,14 @@ func servingRequestOf(from *certificatesv1.CertificateSigningRequest) identity.S
 	if arns := from.Spec.Extra["canonicalArn"]; len(arns) > 0 {
 		request.RoleARN = arns[0]
 	}
+	if sessions := from.Spec.Extra["sessionName"]; len(sessions) > 0 {
+		request.Session = sessions[0]
+	}
+	for _, c := range from.Status.Conditions {
+		if c.Type == certificatesv1.CertificateDenied || c.Type == certificatesv1.CertificateFailed {
+			request.Refusal = fmt.Sprintf("%s (%s)", c.Type, cmp.Or(c.Message, c.Reason, "no reason given"))
+		}
+	}
 	return request
 }
 
@@ -123,12 +132,9 @@ func (s *Session) servingRequests(ctx context.Context) identity.Fact[[]identity.
 			if request.Created.After(latest[request.Node].Created) {
 				latest[request.Node] = request
 			}
-			closed := slices.ContainsFunc(from.Status.Conditions, func(c certificatesv1.CertificateSigningRequestCondition) bool {
-				return c.Type == certificatesv1.CertificateDenied || c.Type == certificatesv1.CertificateFailed
-			})
 			if len(from.Status.Certificate) > 0 && request.Created.After(issued[request.Node]) {
 				issued[request.Node] = request.Created
-			} else if len(from.Status.Certificate) == 0 && !closed && request.Node != "" {
+			} else if len(from.Status.Certificate) == 0 && request.Node != "" {
 				pending = append(pending, request)
 			}
 		}

@@ -25,7 +25,7 @@ func obstacleOf(node *corev1.Node, requests []certificatesv1.CertificateSigningR
 			}
 		}
 	}
-	_, ofKarpenter := node.Labels[facts.NodePoolLabel]
+	ofKarpenter := node.Labels[facts.NodePoolLabel]+node.Labels[facts.ProvisionerLabel] != ""
 	switch {
 	case issued && (hasTaint(node, unregisteredTaint) || ofKarpenter && node.Labels[facts.RegisteredLabel] != "true"):
 		return "Karpenter has not registered it" // Registration would put the startup taints back.

@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -149,8 +150,7 @@ func (v View) Lacks(c *Consumer, username string, groups []string) Faults {
 	for _, group := range c.Needs.MissingGroups(groups) {
 		faults |= map[string]Faults{GroupNodes: NoNodesGroup, GroupWindows: NoWindowsGroup, GroupProxier: NoProxierGroup}[group]
 	}
-	namesTheOnlyNode := len(c.Nodes) == 1 && username == NodePrefix+c.Name
-	if !c.Needs.accepts(username, c.Role.Account) && !namesTheOnlyNode {
+	if !v.namesEachNode(c, plainTemplate(username)) {
 		faults |= WrongUsername
 	}
 	switch c.Needs.Compute {
@@ -164,4 +164,17 @@ func (v View) Lacks(c *Consumer, username string, groups []string) Faults {
 	case AnyNode, OnEC2:
 	}
 	return faults
+}
+
+// namesEachNode reports whether a username gives each of a consumer's nodes its own name.
+// Running nodes can be tried against any text; the two usual templates need no trying.
+func (v View) namesEachNode(c *Consumer, username string) bool {
+	if len(c.Nodes) == 0 || username == DNSUsername || username == SessionUsername {
+		return c.Needs.accepts(username, c.Role.Account)
+	}
+	return !slices.ContainsFunc(c.Nodes, func(node *Node) bool {
+		name := strings.ReplaceAll(username, "{{SessionName}}", cmp.Or(node.Instance, node.Name))
+		name = strings.ReplaceAll(name, "{{EC2PrivateDNSName}}", v.Instances[node.Instance].Value.PrivateDNS)
+		return strings.ReplaceAll(name, "{{AccountID}}", c.Role.Account) != NodePrefix+node.Name
+	})
 }

@@ -12,6 +12,8 @@ type Change struct {
 	Groups   []GroupChange
 	Roles    []RoleChange
 	Profiles []ProfileChange
+	// Overwritten are the roles of new groups that the change takes out of aws-auth after EKS has put them in.
+	Overwritten []Principal
 	// Keys are the aliases of the KMS keys that the change creates.
 	Keys []string
 
@@ -29,6 +31,10 @@ type Change struct {
 type Gap struct {
 	Failure
 	Source Source
+	// MayCure are faults that the unread part may cure, so that a new consumer cannot be denied for them.
+	MayCure Faults
+	// Minor is set on a gap that is worth reporting only where it has that effect.
+	Minor bool
 }
 
 // Discovery is the value of a discovery tag. It is empty if no such tag is set.

@@ -135,6 +135,8 @@ type Group struct {
 	Deleting bool     `json:"deleting,omitempty"`
 	Issues   []string `json:"issues,omitempty"`
 	Source   Source   `json:"-"`
+	// SelfManaged is set on a group of eksctl's own, which EKS does not list.
+	SelfManaged bool `json:"-"`
 }
 
 // Node is a Kubernetes Node on EC2 or a hybrid one. Fargate's are covered by their profile.

@@ -151,6 +151,8 @@ func NodeConsumer(node string, role ARN) *Consumer {
 	c := &Consumer{Kind: KindNode, Name: node, ID: "kubelet/" + node, Role: role.Principal, RoleName: role.Spelled, Needs: Requirement{Compute: OnEC2}}
 	if strings.HasPrefix(node, "ip-") {
 		c.Needs.Naming = ByPrivateDNS
+	} else if strings.HasPrefix(node, "i-") && !strings.Contains(node, ".") {
+		c.Needs.Naming = ByInstanceID
 	}
 	return c
 }

@@ -36,7 +36,7 @@ func (v View) With(change *Change) Outcome {
 	for _, edit := range change.AWSAuth {
 		o.editAWSAuth(edit)
 	}
-	o.applyGroups(change)
+	o.applyGroups(v, change)
 	if now, was := after.AWSAuth.Value, v.AWSAuth.Value; now != was {
 		for _, p := range now.changedSince(was, v.Partition()) {
 			o.Touched[p] = true

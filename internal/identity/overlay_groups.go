@@ -3,7 +3,7 @@ package identity
 import "slices"
 
 // applyGroups adds and removes node groups and Fargate profiles, and maps or unmaps their roles as EKS does.
-func (o *Outcome) applyGroups(change *Change) {
+func (o *Outcome) applyGroups(before View, change *Change) {
 	if len(change.Groups) == 0 {
 		return
 	}
@@ -20,7 +20,8 @@ func (o *Outcome) applyGroups(change *Change) {
 		if c.Action == Update && slices.ContainsFunc(*list, same) {
 			continue // Nothing that decides a group's identity can be edited.
 		}
-		if c.Action != Remove {
+		// A self-managed group whose role logs in already is taken to exist, so nothing will map it anew.
+		if c.Action != Remove && (!c.Group.SelfManaged || !before.Resolve(PrincipalOf(c.Group.RoleARN)).LogsIn()) {
 			created = append(created, c.Group)
 		}
 		*list = slices.DeleteFunc(*list, same)
@@ -34,7 +35,9 @@ func (o *Outcome) applyGroups(change *Change) {
 		}
 	}
 	for _, group := range created {
-		o.mapGroup(group)
+		if !slices.Contains(change.Overwritten, PrincipalOf(group.RoleARN)) {
+			o.mapGroup(group)
+		}
 	}
 }
 

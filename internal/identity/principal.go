@@ -150,3 +150,12 @@ func PartitionOf(region string) string {
 	}
 	return "aws"
 }
+
+// SessionRole returns the ARN of the role behind an assumed-role session's ARN, and any other text as it is.
+func SessionRole(text string) string {
+	parts := strings.SplitN(text, ":", 6)
+	if len(parts) < 6 || parts[2] != "sts" || !strings.HasPrefix(parts[5], "assumed-role/") {
+		return text
+	}
+	return Principal{parts[1], parts[4], "role", ""}.ARN(strings.Split(parts[5], "/")[1])
+}

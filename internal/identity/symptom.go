@@ -18,6 +18,10 @@ type ServingRequest struct {
 	Node      string    `json:"node"`
 	Requester string    `json:"requester"`
 	Created   time.Time `json:"created"`
+	// Session is the requester's session name, which on EC2 is its instance, where the authenticator recorded it.
+	Session string `json:"session,omitempty"`
+	// Refusal is set if the request was denied or has failed, with the reason.
+	Refusal string `json:"refusal,omitempty"`
 	// RoleARN is the IAM role behind the requester, where the authenticator recorded it.
 	RoleARN string `json:"roleARN,omitempty"`
 }

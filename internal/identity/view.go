@@ -160,9 +160,14 @@ func (v View) AskInstance(id string) Fact[Instance] {
 	return ask(v, v.Instances[id], Need{Kind: NeedInstance, Name: id})
 }
 
-// AskKey returns a KMS key. AWS's own aliases are never asked for: describing one can create its key.
+// IsAWSAlias reports whether a key is named by one of AWS's own aliases. Describing one can create its key.
+func IsAWSAlias(name string) bool {
+	return strings.HasPrefix(name, "alias/aws/") || strings.Contains(name, ":alias/aws/")
+}
+
+// AskKey returns a KMS key. AWS's own aliases are never asked for.
 func (v View) AskKey(name string) Fact[Key] {
-	if strings.HasPrefix(name, "alias/aws/") || strings.Contains(name, ":alias/aws/") {
+	if IsAWSAlias(name) {
 		return Is(Key{ARN: name, State: keyEnabled, Symmetric: true})
 	}
 	if key, read := v.Keys[name]; read || !strings.Contains(name, placeholderPrefix) {

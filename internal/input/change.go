@@ -20,6 +20,18 @@ type Target struct {
 	New bool
 	// RoleNames are those that a live cluster is seen to use, among which CloudFormation's generated names are sought.
 	RoleNames []string
+
+	// addresses are those of the resources that placeholders stand for.
+	addresses map[string]string
+}
+
+// placeholder returns a name for a resource whose own is unknown until apply.
+func (t *Target) placeholder(address string) string {
+	name := identity.Placeholder(address)
+	if t.addresses != nil {
+		t.addresses[strings.ToLower(name)] = address
+	}
+	return name
 }
 
 func (t *Target) roleARN(path, name string) string {
@@ -36,10 +48,13 @@ type Result struct {
 	Change identity.Change
 	// Checked counts what the change is made of, by its name in the singular.
 	Checked map[string]int
-	// Skipped counts what has no bearing on identity, and OtherClusters what belongs to another cluster.
-	Skipped, OtherClusters int
+	// Skipped counts what has no bearing on identity, and OtherClusters what belongs to each other cluster.
+	Skipped       int
+	OtherClusters map[string]int
 	// Secrets are the words of sensitive values, which must not be printed.
 	Secrets []string
+
+	placeholders map[string]string
 }
 
 // assembly gathers the parts of a change.
@@ -54,7 +69,11 @@ type assembly struct {
 
 // Change applies the files, and then the what-ifs, to a cluster.
 func (f *Files) Change(target Target, whatIf WhatIf) (*Result, error) {
-	a := &assembly{Target: target, Result: Result{Checked: map[string]int{}, Skipped: f.skipped}, classAt: map[string]int{}, keyFrom: map[string]*identity.Section{}}
+	target.addresses = map[string]string{}
+	a := &assembly{
+		Target: target, Result: Result{Checked: map[string]int{}, Skipped: f.skipped, OtherClusters: map[string]int{}, placeholders: target.addresses},
+		classAt: map[string]int{}, keyFrom: map[string]*identity.Section{},
+	}
 	for _, config := range f.configs {
 		config.addTo(a)
 	}
@@ -80,6 +99,17 @@ func (a *assembly) gap(source identity.Source, reason, fix string) identity.Fail
 	why := identity.Failure{Origin: identity.FromFiles, Reason: reason, Fix: fix}
 	a.Change.Gaps = append(a.Change.Gaps, identity.Gap{Failure: why, Source: source})
 	return why
+}
+
+// lastGapMayCure notes what the gap that was just added may hide.
+func (a *assembly) lastGapMayCure(faults identity.Faults, minor bool) {
+	last := &a.Change.Gaps[len(a.Change.Gaps)-1]
+	last.MayCure, last.Minor = faults, minor
+}
+
+// otherCluster counts a resource of another cluster.
+func (a *assembly) otherCluster(name string) {
+	a.OtherClusters[cmp.Or(a.addresses[strings.ToLower(name)], name)]++
 }
 
 // principal reports whether an ARN is a role's or a user's, and notes a gap if it is not.

@@ -122,6 +122,11 @@ var stackKinds = map[string]struct {
 func (s *stacks) addTo(a *assembly) {
 	for r := range s.all() {
 		s.steps = 0
+		if strings.HasPrefix(r.id, "Fn::ForEach") && r.node.anyText(func(text string) bool { return strings.HasPrefix(text, "AWS::EKS::") }) {
+			a.gap(r.source(), r.id+" makes EKS resources in a loop, which the guard does not expand", "Check the processed template: aws cloudformation get-template --template-stage Processed.")
+			a.lastGapMayCure(identity.NoLogin, false)
+			continue
+		}
 		kind, relevant := stackKinds[r.kind()]
 		if !relevant || r.included() == "false" {
 			a.Skipped++
@@ -139,7 +144,7 @@ func (s *stacks) addTo(a *assembly) {
 		case ofCluster && isUnresolved(cluster) && !a.New:
 			r.unresolved(a, "its cluster")
 		case ofCluster && !isUnresolved(cluster) && !a.is(cluster, ""):
-			a.OtherClusters++
+			a.otherCluster(cluster)
 		default:
 			if kind.add(r, a); kind.noun != "" {
 				a.Checked[kind.noun]++
@@ -149,8 +154,12 @@ func (s *stacks) addTo(a *assembly) {
 }
 
 func (r stackResource) unresolved(a *assembly, what string) identity.Failure {
-	return a.gap(r.source(), fmt.Sprintf("for %s, %s is not known until the stack is deployed", r.id, what),
-		"Check it together with the templates that it refers to, or give its parameters defaults and its roles names.")
+	why := a.gap(r.source(), fmt.Sprintf("for %s, %s is not known until the stack is deployed", r.id, what),
+		"Check it together with the templates that it refers to, or a copy whose parameters have their values as defaults.")
+	if r.kind() == "AWS::EKS::AccessEntry" {
+		a.lastGapMayCure(identity.NoLogin, false)
+	}
+	return why
 }
 
 // arn returns a property that is a role's ARN, and false if it cannot be known.
@@ -206,7 +215,10 @@ func (r stackResource) addGroup(a *assembly) {
 }
 
 func (r stackResource) addRole(a *assembly) {
-	if arn := r.attribute("Arn"); !isUnresolved(arn) && !identity.PrincipalOf(arn).IsZero() {
+	if arn := r.attribute("Arn"); isUnresolved(arn) {
+		r.unresolved(a, "its name")
+		a.lastGapMayCure(identity.NoRole, true)
+	} else if !identity.PrincipalOf(arn).IsZero() {
 		trust := identity.ParseTrust(r.toJSON(r.template, r.property("AssumeRolePolicyDocument")))
 		a.Change.Roles = append(a.Change.Roles, identity.RoleChange{Action: identity.Update, Role: identity.Role{ARN: arn, Trust: trust, Source: r.source()}})
 	}

@@ -60,6 +60,9 @@ func (f *Files) addEksctl(from file, root node) error {
 	if config.Metadata.Name == "" {
 		return atLine(root, "the ClusterConfig has no metadata.name")
 	}
+	if strings.ContainsAny(config.Metadata.Name+config.Metadata.Region, "${<") {
+		return atLine(root.get("metadata", "name"), "the cluster's name or region holds a variable that was never expanded; render the file first (envsubst)")
+	}
 	f.configs = append(f.configs, config)
 	return nil
 }
@@ -83,7 +86,7 @@ func (c *eksctlConfig) at(path ...string) identity.Source {
 
 func (c *eksctlConfig) addTo(a *assembly) {
 	if !a.is(c.Metadata.Name, c.Metadata.Region) {
-		a.OtherClusters++
+		a.otherCluster(c.Metadata.Name)
 		return
 	}
 	a.Checked["eksctl config"]++
@@ -132,18 +135,18 @@ func (a *assembly) addMapping(m *identity.Mapping, onlyIfNew bool) {
 	a.Change.AWSAuth = append(a.Change.AWSAuth, edit)
 }
 
-// addGroups treats self-managed groups as managed ones, since eksctl maps them as EKS would.
+// addGroups adds self-managed groups too, since eksctl maps a new one as EKS would.
 func (c *eksctlConfig) addGroups(a *assembly, field string, groups []eksctlGroup) {
 	for i, g := range groups {
 		index := strconv.Itoa(i)
 		name, item := cmp.Or(g.Name, field+"-"+index), c.root.get(field, index)
-		generated := a.roleARN("", cmp.Or(g.IAM.InstanceRoleName, identity.Placeholder(strings.ToLower(field)+"."+name)))
+		generated := a.roleARN("", cmp.Or(g.IAM.InstanceRoleName, a.placeholder(field+"."+name)))
 		if g.IAM.InstanceRoleName != "" && g.IAM.InstanceRoleARN == "" {
 			a.Change.Roles = append(a.Change.Roles, identity.RoleChange{Action: identity.Update, Role: identity.Role{ARN: generated, Source: c.at(field, index)}})
 		}
 		a.addGroup(identity.Update, identity.Group{
 			Name: name, RoleARN: cmp.Or(g.IAM.InstanceRoleARN, g.PodExecutionRoleARN, generated), Source: c.at(field, index),
-			Fargate: field == "fargateProfiles", Windows: strings.HasPrefix(g.AMIFamily, "WindowsServer"),
+			SelfManaged: field == "nodeGroups", Fargate: field == "fargateProfiles", Windows: strings.HasPrefix(g.AMIFamily, "WindowsServer"),
 			Custom: strings.HasPrefix(g.AMI, "ami-") || item.get("launchTemplate").exists() || item.get("overrideBootstrapCommand").exists(),
 		})
 	}

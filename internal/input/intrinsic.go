@@ -160,11 +160,13 @@ func (s *stacks) ref(t *template, name string) string {
 			}
 		}
 	}
-	switch parameter := t.root.get("Parameters", name); {
+	switch parameter, namesCluster := t.root.get("Parameters", name), strings.HasSuffix(strings.ToLower(name), "clustername"); {
+	case namesCluster && !s.New && cmp.Or(parameter.get("Default").text(), s.Name) != s.Name:
+		// The default may be an example, or the template may be another cluster's.
 	case parameter.get("NoEcho").isTrue() || strings.HasPrefix(parameter.get("Type").text(), "AWS::SSM::"):
 	case parameter.get("Default").exists():
 		return parameter.get("Default").text()
-	case parameter.exists() && strings.HasSuffix(strings.ToLower(name), "clustername"):
+	case parameter.exists() && namesCluster:
 		return cmp.Or(s.Name, identity.Placeholder(name))
 	}
 	return unresolved

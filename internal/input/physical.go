@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
 // name returns what Ref gives for a resource: its physical name.
@@ -14,7 +12,7 @@ func (r stackResource) name() string {
 	switch {
 	case r.isCluster():
 		// CloudFormation and CDK both start a cluster's generated name with its logical ID.
-		generated := r.placeholder()
+		generated := r.standIn()
 		if strings.HasPrefix(r.Name, r.id) && !r.New {
 			generated = r.Name
 		}
@@ -25,19 +23,19 @@ func (r stackResource) name() string {
 		}
 		return r.generatedRoleName()
 	case r.kind() == "AWS::IAM::InstanceProfile":
-		return cmp.Or(r.text("InstanceProfileName"), r.placeholder())
+		return cmp.Or(r.text("InstanceProfileName"), r.standIn())
 	case r.kind() == "AWS::IAM::User":
-		return cmp.Or(r.text("UserName"), r.placeholder())
+		return cmp.Or(r.text("UserName"), r.standIn())
 	}
 	return unresolved
 }
 
-// placeholder tells apart resources of one logical ID in different templates.
-func (r stackResource) placeholder() string {
+// standIn returns a placeholder that tells apart resources of one logical ID in different templates.
+func (r stackResource) standIn() string {
 	if slices.ContainsFunc(r.templates, func(t *template) bool { return t != r.template && t.resources[r.id].exists() }) {
-		return identity.Placeholder(r.template.file.name + "." + r.id)
+		return r.placeholder(r.template.file.name + "." + r.id)
 	}
-	return identity.Placeholder(r.id)
+	return r.placeholder(r.id)
 }
 
 // generatedName is STACK-LOGICALID-RANDOM, with the first two parts cut to fit.
@@ -61,7 +59,7 @@ func (r stackResource) generatedRoleName() string {
 	}
 	switch len(found) {
 	case 0:
-		return r.placeholder()
+		return r.standIn()
 	case 1:
 		return found[0]
 	}

@@ -33,6 +33,7 @@ type plan struct {
 
 	// instances are by module address and resource address, without the instance's key.
 	instances map[[2]string][]*planResource
+	clusters  []*planResource
 	keyed     map[[3]string]*planResource
 }
 
@@ -132,6 +133,9 @@ func readPlan(from file, data []byte) (*plan, error) {
 }
 
 func (p *plan) index(r *planResource) {
+	if r.Type == "aws_eks_cluster" {
+		p.clusters = append(p.clusters, r)
+	}
 	key := [2]string{r.Module, r.local()}
 	p.instances[key], p.keyed[[3]string{key[0], key[1], string(r.Index)}] = append(p.instances[key], r), r
 }

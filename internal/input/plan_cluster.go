@@ -41,7 +41,7 @@ func (g planning) cluster(r *planResource) {
 		return
 	}
 	if r.Change.Actions.Delete() || !g.is(clusterName(after), g.region(after)) {
-		g.OtherClusters++
+		g.otherCluster(cmp.Or(before.get("name").text(), clusterName(after)))
 		return
 	}
 	g.Checked["cluster"]++
@@ -67,14 +67,51 @@ func (g planning) noteOrder() {
 	if at < 0 {
 		return
 	}
-	cluster := g.ResourceChanges[at]
-	for _, dependency := range g.block(cluster).DependsOn {
-		prefix := strings.TrimPrefix(cluster.Module+"."+dependency, ".")
-		for i := range g.Change.Entries {
-			rest, under := strings.CutPrefix(g.Change.Entries[i].Entry.Source.Address, prefix)
-			if under && (rest == "" || rest[0] == '[' || rest[0] == '.') {
-				g.Change.Entries[i].BeforeMode = true
-			}
+	for i := range g.Change.Entries {
+		entry := &g.Change.Entries[i]
+		entry.BeforeMode = entry.BeforeMode || g.dependsOn(g.ResourceChanges[at], entry.Entry.Source.Address)
+	}
+}
+
+// clusterOf returns the cluster that a Kubernetes resource's provider is seen to be set up from, or "".
+func (p *plan) clusterOf(r *planResource) (name, region string) {
+	provider := p.Configuration.Providers[p.block(r).Provider]
+	host := (&trace{p, "aws_eks_cluster", maxFollowed}).expression(scope{module: moduleSteps(provider.Module)}, provider.Expressions["host"])
+	if cluster := onlyOne(host); cluster != nil {
+		return clusterName(cluster.after()), p.region(cluster.after())
+	}
+	if arn := strings.Split(jsonNode(provider.Expressions["config_context"]).get("constant_value").text(), ":"); len(arn) == 6 && arn[2] == "eks" {
+		return identity.LastSegment(arn[5]), arn[3]
+	}
+	return "", ""
+}
+
+func (p *plan) hasSeveralClusters() bool {
+	names := map[string]bool{}
+	for _, r := range p.clusters {
+		if name := r.after().get("name").text(); name != "" {
+			names[name] = true
+		}
+	}
+	return len(names) > 1
+}
+
+// dependsOn reports whether a resource's depends_on covers an address.
+func (p *plan) dependsOn(r *planResource, address string) bool {
+	return slices.ContainsFunc(p.block(r).DependsOn, func(dependency string) bool {
+		rest, under := strings.CutPrefix(address, strings.TrimPrefix(r.Module+"."+dependency, "."))
+		return under && (rest == "" || rest[0] == '[' || rest[0] == '.')
+	})
+}
+
+// checkOverwrite notes a mapRoles that is written after EKS has mapped a new group's role, and that leaves the role out.
+func (g planning) checkOverwrite(r *planResource, written *object) {
+	if s := written.auth.Section(identity.MapRoles); s.Key == "" || s.Opaque != nil || g.Mode != identity.ModeConfigMap {
+		return
+	}
+	for _, c := range g.Change.Groups {
+		if c.Action == identity.Create && g.dependsOn(r, c.Group.Source.Address) && len(written.auth.Lines(identity.PrincipalOf(c.Group.RoleARN))) == 0 {
+			g.Change.Overwritten = append(g.Change.Overwritten, identity.PrincipalOf(c.Group.RoleARN))
 		}
 	}
 }

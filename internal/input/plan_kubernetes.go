@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -27,8 +28,9 @@ const dataResource = "kubernetes_config_map_v1_data"
 func (g planning) addKubernetes(resources []*planResource) {
 	var removals, writes, keyWrites []func()
 	for _, r := range resources {
-		if g.ofOtherCluster(r) {
-			g.OtherClusters++
+		cluster, region := g.clusterOf(r)
+		if cluster != "" && !g.is(cluster, region) {
+			g.otherCluster(cluster)
 			continue
 		}
 		var old, next *object
@@ -37,6 +39,14 @@ func (g planning) addKubernetes(resources []*planResource) {
 		}
 		if !r.Change.Actions.Delete() {
 			next = kubernetesKinds[r.Type](g, r.after())
+		}
+		if cmp.Or(old, next) != nil && cluster == "" && g.hasSeveralClusters() {
+			g.gap(g.source(r), "the plan has several clusters, and which of them "+r.Address+" is for cannot be told",
+				"Set its provider's host directly from the cluster's resource or data source.")
+			continue
+		}
+		if next != nil {
+			g.checkOverwrite(r, next)
 		}
 		if old != nil && slices.Contains(r.Change.Actions, tfjson.ActionDelete) && (next == nil || next.class != nil) && !r.before().get("apply_only").isTrue() {
 			removals = append(removals, func() { g.remove(r, old) })
@@ -70,19 +80,6 @@ func (g planning) remove(r *planResource, old *object) {
 	}
 	old.deletion = true
 	g.addObject(old, identity.Delete)
-}
-
-// ofOtherCluster reports whether the resource's provider is seen to be set up from another cluster.
-func (g planning) ofOtherCluster(r *planResource) bool {
-	provider := g.Configuration.Providers[g.block(r).Provider]
-	host := (&trace{g.plan, "aws_eks_cluster", maxFollowed}).expression(scope{module: moduleSteps(provider.Module)}, provider.Expressions["host"])
-	if cluster := onlyOne(host); cluster != nil {
-		return !g.is(clusterName(cluster.after()), g.region(cluster.after()))
-	}
-	if arn := strings.Split(jsonNode(provider.Expressions["config_context"]).get("constant_value").text(), ":"); len(arn) == 6 && arn[2] == "eks" {
-		return !g.is(identity.LastSegment(arn[5]), arn[3])
-	}
-	return false
 }
 
 func (g planning) locator(r *planResource) locator {

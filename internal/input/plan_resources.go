@@ -93,8 +93,12 @@ func (g planning) text(v values, path ...string) string {
 }
 
 func (g planning) unknownUntilApply(r *planResource, what string) identity.Failure {
-	return g.gap(g.source(r), fmt.Sprintf("for %s, %s is unknown until apply, and its references could not be followed", r.Address, what),
-		"Refer to the role or the cluster directly and not through a local, or check again once it exists (terraform apply -target).")
+	why := g.gap(g.source(r), fmt.Sprintf("for %s, %s is unknown until apply, and its references could not be followed", r.Address, what),
+		"Refer to it directly, and not through a local or a map of several; or check again once it exists (terraform apply -target).")
+	if r.Type == "aws_eks_access_entry" || r.Type == "aws_eks_node_group" {
+		g.lastGapMayCure(identity.NoLogin, false)
+	}
+	return why
 }
 
 // ofTarget reports whether a resource of a cluster is of the target, and counts or reports it if not.
@@ -111,7 +115,7 @@ func (g planning) ofTarget(v values) bool {
 		}
 	}
 	if !g.is(name, g.region(v)) {
-		g.OtherClusters++
+		g.otherCluster(name)
 		return false
 	}
 	return true
@@ -140,7 +144,10 @@ func (g planning) roleOf(v values, path ...string) (string, bool) {
 }
 
 func (g planning) nameOf(v values) string {
-	return cmp.Or(g.text(v, "name"), identity.Placeholder(v.resource.Address))
+	if name := g.text(v, "name"); name != "" {
+		return name
+	}
+	return g.placeholder(v.resource.Address)
 }
 
 func (g planning) arnOf(role values) string {

@@ -15,7 +15,8 @@ import (
 )
 
 var (
-	hclBlock = regexp.MustCompile(`(?m)^(?:(?:resource|data|module|provider|variable|output) +"[^\n]*|(?:terraform|locals) *)\{`)
+	hclBlock    = regexp.MustCompile(`(?m)^(?:(?:resource|data|module|provider|variable|output) +"[^\n]*|(?:terraform|locals) *)\{`)
+	planInWords = regexp.MustCompile(`(?:Terraform|OpenTofu) will perform the following actions`)
 	// helmAction is what only Helm writes. Other Go templates may rightly stand in user data.
 	helmAction   = regexp.MustCompile(`\{\{[^}\n]*(?:\.Values|\.Release|\.Chart|\.Files|include "|toYaml )`)
 	goAction     = regexp.MustCompile(`(?m)^\s*\{\{-? *(?:if|range|with|end|define|template)\b`)
@@ -57,6 +58,9 @@ func explain(from file, data []byte, err error) error {
 		if at := action.FindIndex(data); at != nil {
 			return from.errorf(lineAt(data, at[1]), "it is a Helm template that has not been rendered; give the output of: helm template")
 		}
+	}
+	if at := planInWords.FindIndex(data); at != nil {
+		return from.errorf(lineAt(data, at[0]), "it is a Terraform plan as printed for people; give the output of: terraform show -json PLAN")
 	}
 	if at := hclBlock.FindIndex(data); at != nil {
 		return from.errorf(lineAt(data, at[0]), "it is Terraform source (HCL); give the output of: terraform plan -out PLAN && terraform show -json PLAN")

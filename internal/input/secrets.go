@@ -11,13 +11,13 @@ import (
 var secretWord = regexp.MustCompile(`[\w+=@-]+(?:[.,][\w+=@-]+)*`)
 
 // commonWords are in every mapping and ARN, so they give nothing away, and a message is useless without them.
-var commonWords = strings.Fields(`rolearn userarn username groups arn aws aws-cn aws-us-gov iam sts role user assumed-role instance-profile
+var commonWords = strings.Fields(`rolearn userarn username group groups arn aws aws-cn aws-us-gov iam sts role user assumed-role instance-profile
 	system node nodes bootstrappers masters node-proxier eks kube-proxy-windows EC2PrivateDNSName SessionName SessionNameRaw AccountID
 	aws-auth kube-system ConfigMap EC2NodeClass NodeClass mapRoles mapUsers alias key`)
 
 func (a *assembly) addSecret(text string) {
 	for _, word := range secretWord.FindAllString(text, -1) {
-		if len(word) > 2 && !slices.Contains(commonWords, word) {
+		if len(word) > 2 && word != a.Account && !slices.Contains(commonWords, word) {
 			a.Secrets = append(a.Secrets, word)
 		}
 	}

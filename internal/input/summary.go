@@ -23,13 +23,13 @@ func (r *Result) Summary(against string) string {
 	if r.Skipped > 0 {
 		skipped = append(skipped, fmt.Sprintf("%d with no bearing on node identity", r.Skipped))
 	}
-	if r.OtherClusters > 0 {
-		skipped = append(skipped, fmt.Sprintf("%d of another cluster", r.OtherClusters))
+	for _, name := range slices.Sorted(maps.Keys(r.OtherClusters)) {
+		skipped = append(skipped, fmt.Sprintf("%d of another cluster (%s)", r.OtherClusters[name], r.Redactor()(name)))
 	}
 	text := "Checked " + strings.Join(checked, ", ") + " against " + against
 	switch {
 	case r.Change.DestroysCluster:
-		text = "Nothing to check: the plan destroys " + against
+		return "Nothing to check: the plan destroys the cluster. If it also makes it anew, check that with --new-cluster."
 	case len(checked) == 0:
 		text = "Nothing to check against " + against
 	}
@@ -39,8 +39,8 @@ func (r *Result) Summary(against string) string {
 	return text + "."
 }
 
-// Redactor returns a function that takes sensitive values out of a text. It also names the account of a new
-// cluster as unknown, so that no one pastes the placeholder.
+// Redactor returns a function that takes sensitive values out of a text. It also shows placeholders as what
+// they stand for, so that no one pastes them.
 func (r *Result) Redactor() func(string) string {
 	secret := map[string]bool{}
 	for _, word := range r.Secrets {
@@ -52,7 +52,9 @@ func (r *Result) Redactor() func(string) string {
 			case secret[strings.ToLower(word)]:
 				return "(sensitive)"
 			case word == identity.UnknownAccount:
-				return "ACCOUNT"
+				return "<ACCOUNT>"
+			case r.placeholders[strings.ToLower(word)] != "":
+				return "<" + r.placeholders[strings.ToLower(word)] + ">"
 			}
 			return word
 		})

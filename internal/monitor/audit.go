@@ -61,6 +61,7 @@ func (a *Auditor) once(ctx context.Context) {
 	}
 
 	seen := observe(began, result.Findings, cluster.Failures())
+	seen.launching = len(cluster.Claims.Value) > 0
 	if !slices.ContainsFunc(cluster.Failures(), func(f identity.Failure) bool { return identity.IsCoreFailure(&f) }) {
 		metrics.AuditTime.WithLabelValues().Set(float64(began.Unix()))
 	}

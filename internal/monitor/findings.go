@@ -37,6 +37,8 @@ type observation struct {
 	texts map[string]string
 	// failing are the services that could not be read.
 	failing []identity.Origin
+	// launching is set while claims wait to register.
+	launching bool
 }
 
 func observe(began time.Time, from []rules.Finding, failures []identity.Failure) *observation {
@@ -62,20 +64,26 @@ func (o *observation) after(earlier findings) findings {
 	open := maps.Clone(o.found)
 	for key, f := range earlier {
 		hidden := slices.ContainsFunc(o.failing, func(origin identity.Origin) bool { return !slices.Contains(f.Despite, origin) })
-		if _, seen := open[key]; !seen && hidden && f.Rule != rules.NotChecked {
+		// Karpenter replaces a failed claim with one that is too young to tell.
+		hidden = hidden && f.Rule != rules.NotChecked || o.launching && f.Rule == rules.NodesNotJoining
+		if _, seen := open[key]; !seen && hidden {
 			open[key] = f
 		}
 	}
 	return open
 }
 
-// less returns the findings that the others lack, in order.
-func (fs findings) less(others findings) []finding {
-	var only []finding
+// since returns the findings that are new or have become errors, and those that have gone.
+func (fs findings) since(earlier findings) (appeared, cleared []finding) {
 	for _, key := range slices.Sorted(maps.Keys(fs)) {
-		if _, both := others[key]; !both {
-			only = append(only, fs[key])
+		if old, was := earlier[key]; !was || old.Severity != rules.Error && fs[key].Severity == rules.Error {
+			appeared = append(appeared, fs[key])
 		}
 	}
-	return only
+	for _, key := range slices.Sorted(maps.Keys(earlier)) {
+		if _, still := fs[key]; !still {
+			cleared = append(cleared, earlier[key])
+		}
+	}
+	return appeared, cleared
 }

@@ -61,7 +61,7 @@ func (l *Ledger) try(ctx context.Context, seen *observation) (appeared, cleared 
 	var page ledgerPage
 	_ = json.Unmarshal([]byte(stored.Data[ledgerKey]), &page) // A damaged page only makes findings be announced again.
 	open := seen.after(page.Open)
-	appeared, cleared = open.less(page.Open), page.Open.less(open)
+	appeared, cleared = open.since(page.Open)
 	if len(appeared)+len(cleared) == 0 || seen.began.Before(page.Began) && time.Until(page.Began) < time.Minute {
 		return nil, nil, nil
 	}

@@ -75,10 +75,10 @@ func (r *Report) table(out *bytes.Buffer) {
 	out.WriteString("\n")
 }
 
-// brief keeps the first users and the last, which counts the Nodes.
+// brief keeps the first two users. The Nodes, if there are any, come first.
 func brief(users []string) string {
-	if last := len(users) - 1; last > 2 {
-		users = []string{users[0], fmt.Sprintf("%d more", last-1), users[last]}
+	if len(users) > 3 {
+		return fmt.Sprintf("%s, %s and %d more", users[0], users[1], len(users)-2)
 	}
 	return strings.Join(users, ", ")
 }

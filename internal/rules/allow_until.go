@@ -15,6 +15,13 @@ var allowUntil = rule{id: "allow-until", check: func(r *review) {
 	denied := VerdictOf(r.findings) == Deny
 	check := func(object, was, is string, where identity.Source) {
 		until, err := time.Parse(time.RFC3339, is)
+		if r.audit && err == nil && until.Before(r.policy.Now) {
+			r.report(Finding{
+				Severity: Warning, Location: where,
+				Message: fmt.Sprintf("%s: the annotation %s has expired. Under failurePolicy: Fail it still lets every write pass while the guard is down.", object, identity.AllowUntil),
+				Fix:     Fix{Text: "Remove it:", Commands: []string{"kubectl annotate -n kube-system configmap aws-auth " + identity.AllowUntil + "-"}},
+			})
+		}
 		if is == "" || is == was && !denied || err == nil && until.Sub(r.policy.Now) <= MaxWindow {
 			return
 		}

@@ -13,6 +13,8 @@ type AuditResult struct {
 	Rows []Row
 	// Chain is how the one role that was asked about gets its identity.
 	Chain []Link
+	// NoSuchRole is set if that role does not exist, and nothing in the cluster names it.
+	NoSuchRole bool
 }
 
 // maxHybridSearch is the most entries that are described to find those that hybrid nodes may use.
@@ -48,9 +50,14 @@ func (r *review) narrow(result *AuditResult, role string) {
 	if !isARN {
 		who = identity.ARN{Principal: r.after.RoleNamed(role), Spelled: role}
 	}
+	elsewhere := who.IsRole() && who.Account != r.after.Account() && r.after.Info.State == identity.Known && len(r.after.AskAWSAuth().Value.Lines(who.Principal)) == 0
 	result.Rows = slices.DeleteFunc(result.Rows, func(row Row) bool { return row.principal != who.Principal })
-	result.Findings = slices.DeleteFunc(result.Findings, func(f Finding) bool { return f.Role != "" && !strings.EqualFold(f.Role, who.Name) })
+	result.Findings = slices.DeleteFunc(result.Findings, func(f Finding) bool {
+		return f.Role != "" && (!strings.EqualFold(f.Role, who.Name) || elsewhere)
+	})
 	result.Chain = r.chain(who, result.Rows)
+	id := r.after.Resolve(who.Principal)
+	result.NoSuchRole = r.after.AskRole(who.Principal).State == identity.Absent && len(result.Rows) == 0 && id.Entry == nil && len(r.after.AWSAuth.Value.Lines(who.Principal)) == 0
 }
 
 // noteUnread reports what an audit could not see at all.

@@ -35,8 +35,11 @@ var worstFirst = []identity.Health{identity.LockedOut, identity.Degraded, identi
 func (r *review) rows() []Row {
 	byRole := map[identity.Principal][]*identity.Assessment{}
 	for _, p := range r.pairs {
-		if !p.is.Role.IsZero() {
-			byRole[p.is.Role] = append(byRole[p.is.Role], p.is)
+		if role := p.is.Role; !role.IsZero() {
+			if r.after.Info.State != identity.Known {
+				role.Account = identity.UnknownAccount // A class's role and a mapping's can then be matched by name only.
+			}
+			byRole[role] = append(byRole[role], p.is)
 		}
 	}
 	rows := []Row{}
@@ -63,7 +66,7 @@ func usersOf(consumers []*identity.Assessment) []string {
 		}
 	}
 	if nodes > 0 {
-		users = append(users, Count(nodes, "Node"))
+		users = slices.Insert(users, 0, Count(nodes, "Node"))
 	}
 	return users
 }

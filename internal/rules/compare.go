@@ -64,6 +64,9 @@ func (r *review) compare(p pair) {
 			if b.breaks = true; p.was.Faults&p.is.Faults&identity.NoRole != 0 && !altered {
 				b.severity = Warning // No node can run under a role that is gone, so this is a clean-up.
 			}
+		case altered && len(r.gapsCuring(p.is, problem)) > 0:
+			doubts.Add(r.gapsCuring(p.is, problem)...)
+			continue
 		case altered && len(problem.Doubts)+len(p.unseen) > 0:
 			likely = b
 			doubts.Add(p.unseen...)
@@ -84,6 +87,17 @@ func (r *review) compare(p pair) {
 	if len(doubts) > 0 && (altered || !r.sameMappingOnly(p)) {
 		r.noteUnsure(p, doubts, likely)
 	}
+}
+
+// gapsCuring returns the unread parts of the change that may cure a problem, such as an entry for an unknown role.
+func (r *review) gapsCuring(a *identity.Assessment, problem identity.Problem) identity.Doubts {
+	var doubts identity.Doubts
+	for _, gap := range r.change.Gaps {
+		if gap.MayCure&problem.Faults != 0 && (a.Identity.Entry == nil || problem.Cause == identity.RoleNotFound) && !a.Role.IsZero() {
+			doubts.Add(identity.Doubt{Failure: gap.Failure})
+		}
+	}
+	return doubts
 }
 
 // reportable returns the problems worth a finding. Where a consumer has just been given a role that does

@@ -2,7 +2,7 @@ package rules
 
 const csrPendingID = "csr-pending"
 
-// A serving request from the right node has waited for minutes.
+// A serving request from the right node has waited for minutes, or was refused.
 var csrPending = rule{id: csrPendingID, check: func(r *review) {
 	r.reportSymptoms(func(_ symptom, signs string) Finding {
 		return Finding{

@@ -145,7 +145,7 @@ func (f Fix) Summary() string {
 	if len(f.Commands) == 0 {
 		return f.OneLine()
 	}
-	return Printable(strings.TrimRight(f.Text, ":.")) + ". The commands are in the guard's answer, and eks-auth-guard audit or check prints them."
+	return Printable(strings.TrimRight(f.Text, ":.")) + ". eks-auth-guard audit or check prints the commands."
 }
 
 // FixAt returns the fix of one finding in a list, and does not repeat that of the finding before it.

@@ -56,7 +56,8 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 	if r.policy.DenyUnknown {
 		usual = Error
 	}
-	for _, gap := range r.change.Gaps {
+	gaps := slices.DeleteFunc(slices.Clone(r.change.Gaps), func(gap identity.Gap) bool { return gap.Minor })
+	for _, gap := range gaps {
 		r.report(Finding{Severity: usual, Location: gap.Source, Failure: &gap.Failure, Message: "Not checked: " + gap.Reason + ".", Fix: Fix{Text: gap.Fix}})
 	}
 
@@ -72,7 +73,7 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 		if r.denied(u.roleName) || !r.audit && r.deniedBy(awsAuthUnreadableID) || u.doubts[0].Origin == identity.FromGuard && r.reportedUnreadable(u.doubts[0].Reason) {
 			continue
 		}
-		if slices.ContainsFunc(r.change.Gaps, func(gap identity.Gap) bool { return gap.Failure == rootFailure(u.doubts) }) {
+		if slices.ContainsFunc(gaps, func(gap identity.Gap) bool { return gap.Failure == rootFailure(u.doubts) }) {
 			continue
 		}
 		key := cause{rootFailure(u.doubts), r.policy.severity(NotChecked, u.roleName, usual), u.excuse, u.window}

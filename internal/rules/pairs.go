@@ -32,7 +32,11 @@ func (r *review) pairUp() {
 		switch {
 		case changed[c.ID]:
 		case earlier == nil:
-			r.pairs = append(r.pairs, pair{is: r.after.Assess(c)})
+			p := pair{is: r.after.Assess(c)}
+			if c.Kind == identity.KindMapping {
+				p.unseen = r.before.AskAWSAuth().Doubts()
+			}
+			r.pairs = append(r.pairs, p)
 		case r.inQuestion(earlier) || r.inQuestion(c) || c.AlteredFrom(earlier):
 			r.pairs = append(r.pairs, pair{was: r.before.Assess(earlier), is: r.after.Assess(c)})
 		}

@@ -88,7 +88,7 @@ func declaredBy(m *identity.Mapping, alone bool) identity.Requirement {
 func (r *review) usedByPeople(role identity.Principal) bool {
 	id, trust := r.standing().Resolve(role), r.standing().AskRole(role).Value.Trust
 	return id.LogsIn() && identity.NamingOf(id.Username) == identity.NamingUnknown &&
-		(trust.People || trust.ExcludesEC2 || role == identity.PrincipalOf(r.change.Requester) && !id.ForNodes())
+		(trust.People || role == identity.PrincipalOf(r.change.Requester) && !id.ForNodes())
 }
 
 // holdsLastAdministrator reports whether the role, a bastion's perhaps, is the one way left to administer the cluster.
@@ -141,6 +141,9 @@ func (r *review) separateRole(b *breakage, why string) Fix {
 	} else if a.Identity.Mode == identity.ModeConfigMap {
 		access = fmt.Sprintf("its own item in aws-auth (username %s, groups %s)", need.Username(), list(need.Groups()))
 	}
+	if need.Compute == identity.OnAutoMode && a.Identity.Mode == identity.ModeConfigMap {
+		access += ", which needs the mode API_AND_CONFIG_MAP"
+	}
 	return Fix{Text: fmt.Sprintf("Give these nodes a separate role, with %s. Leave role %s as it is now: %s.", access, a.RoleName, why)}
 }
 
@@ -160,6 +163,9 @@ func (r *review) undo(b *breakage) Fix {
 		fix := Fix{
 			Text:   fmt.Sprintf("Keep the %s access entry until no node uses the role.", entry.Type),
 			Change: &identity.Change{Entries: []identity.EntryChange{{Action: identity.Create, Entry: *entry}}},
+		}
+		if was.Kind == identity.KindMapping {
+			fix.Text += " If the role is retired, remove its item from aws-auth first."
 		}
 		if was.Needs.Compute == identity.OnAutoMode {
 			fix.Change.Policies = autoNodePolicy(was.Role)

@@ -17,6 +17,10 @@ type symptom struct {
 	// urgent is set if it needs a finding of its own where no other explains it. grave makes that an error.
 	urgent, grave bool
 	rule          string
+	// follows has the faults that can cause it.
+	follows identity.Faults
+	// ended is set if EC2 has ended the instance of its own accord.
+	ended bool
 	// node is the node that a request is for.
 	node string
 }
@@ -39,19 +43,19 @@ func (r *review) findSymptoms() {
 // explanation returns the breakage that a symptom follows from, or nil. Nodes that are seen only through
 // their symptoms bring their own.
 func (r *review) explanation(s symptom) *breakage {
-	if s.consumer == nil || s.rule == csrPendingID || s.rule == nodeNameID {
+	if s.consumer == nil || s.consumer.Faults&s.follows == 0 {
 		return nil
 	}
 	find := func() *breakage {
 		for _, b := range r.breakages {
 			sameRole := b.Faults&identity.IdentityFaults != 0 && s.consumer.Faults&identity.IdentityFaults != 0 && b.lead().Role == s.consumer.Role
-			if b.Faults != 0 && (sameRole || slices.ContainsFunc(b.pairs, func(p pair) bool { return p.is == s.consumer })) {
+			if b.Faults&s.follows != 0 && (sameRole || slices.ContainsFunc(b.pairs, func(p pair) bool { return p.is == s.consumer })) {
 				return b
 			}
 		}
 		return nil
 	}
-	if find() == nil && s.consumer.Faults != 0 && s.urgent {
+	if find() == nil && s.urgent {
 		p := pair{is: s.consumer}
 		r.pairs = append(r.pairs, p)
 		r.compare(p)
@@ -129,7 +133,9 @@ func identityVerdict(a *identity.Assessment) string {
 	switch {
 	case a == nil || a.Role.IsZero():
 		return "Whether identity is the cause is unknown: the nodes cannot be traced to a role."
-	case a.Health() != identity.Working:
+	case a.Faults != 0:
+		return "Identity is not the cause of this, though role " + a.RoleName + " has a finding of its own."
+	case a.Undecided:
 		return "Whether identity is the cause is unknown: role " + a.RoleName + " could not be checked."
 	case a.Needs.Naming == identity.NamingUnknown:
 		return fmt.Sprintf("Identity is not the cause, provided that the nodes' names suit %s: role %s has that username from %s.",

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -46,16 +47,20 @@ func (r *review) requestSymptoms() []symptom {
 		if !exists && age > abandoned {
 			continue
 		}
-		s := symptom{consumer: consumer, name: "CSR " + request.Name, node: request.Node, urgent: true, grave: true, rule: csrIdentityID}
+		s := symptom{consumer: consumer, name: "CSR " + request.Name, node: request.Node, urgent: true, grave: true, rule: csrIdentityID, follows: identity.WrongUsername | identity.NoNodesGroup}
 		s.sign = fmt.Sprintf("is pending: it is for node %s, and came from %s", request.Node, request.Requester)
 		switch claimed, isNode := strings.CutPrefix(request.Requester, identity.NodePrefix); {
 		case isNode && claimed == request.Node:
 			s.rule, s.urgent, s.grave = csrPendingID, age >= slowApproval, false
 			s.sign = fmt.Sprintf("of node %s has waited %s for its certificate", request.Node, roughly(age))
-		case isNode && hostOf(claimed) == hostOf(request.Node) && strings.HasSuffix(claimed, ".internal") && instanceInName.FindString(request.Node) != request.Node:
-			s.rule = nodeNameID
+			if s.follows = 0; request.Refusal != "" {
+				s.sign, s.urgent = fmt.Sprintf("of node %s is %s", request.Node, request.Refusal), true
+			}
+		case isNode && strings.HasSuffix(claimed, ".internal") && !strings.HasSuffix(request.Node, ".internal") &&
+			(!instanceInName.MatchString(request.Node) || strings.HasPrefix(request.Node, hostOf(claimed)+".")):
+			s.rule, s.follows = nodeNameID, 0
 		}
-		if consumer == nil && s.rule != csrPendingID {
+		if (consumer == nil || consumer.Role.IsZero()) && s.rule != csrPendingID {
 			var gone bool
 			if s.consumer, gone = r.traceRequester(request); gone && !exists {
 				continue
@@ -68,16 +73,10 @@ func (r *review) requestSymptoms() []symptom {
 
 // traceRequester finds the role behind a request whose Node does not show it, and whether its instance has ended.
 func (r *review) traceRequester(request identity.ServingRequest) (consumer *identity.Assessment, gone bool) {
-	if id := instanceInName.FindString(request.Requester); id != "" {
+	if id := instanceInName.FindString(request.Session + " " + request.Requester + " " + request.Node); id != "" {
 		consumer, gone = r.assessInstance(id, request.Node), r.after.AskInstance(id).Value.Ended
 	}
-	arn, ok := identity.ParseARN(request.RoleARN)
-	if parts := strings.Split(request.Requester, ":"); !ok && len(parts) == 6 && parts[2] == "sts" {
-		name, _, _ := strings.Cut(strings.TrimPrefix(parts[5], "assumed-role/"), "/")
-		arn, ok = identity.ParseARN("arn:" + parts[1] + ":iam::" + parts[4] + ":role/" + name)
-	} else if !ok {
-		arn, ok = identity.ParseARN(request.Requester)
-	}
+	arn, ok := identity.ParseARN(cmp.Or(request.RoleARN, identity.SessionRole(request.Requester)))
 	if ok && arn.IsRole() && (consumer == nil || consumer.Role.IsZero()) {
 		consumer = r.after.Assess(identity.NodeConsumer(request.Node, arn))
 	}

@@ -76,8 +76,8 @@ func (p *Prober) likelyCause(ctx context.Context, name string, outcome Outcome, 
 	case strings.Contains(said, "connection refused") || strings.Contains(said, "no endpoints"):
 		return "Nothing listens at the Service's endpoints, so the guard is down. " + logs
 	}
-	return "The call failed at once, or was never made. Most likely the guard's certificate does not match the caBundle (its log would show TLS handshake errors); " +
-		"otherwise it is not listening, or the configuration's rules no longer match this object. " + logs
+	return "The call failed at once, or was never made. Either the guard is down, or its certificate does not match the caBundle (its log would show TLS handshake errors), " +
+		"or the configuration's rules no longer match this object. " + logs
 }
 
 // endpoints reports whether a Service has a ready endpoint, and its port, where that can be known.

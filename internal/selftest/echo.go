@@ -4,6 +4,7 @@ package selftest
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
@@ -13,8 +14,9 @@ import (
 const Annotation = "eks-auth-guard/selftest"
 
 const (
-	awsWorks = "AWS access works"
-	awsFails = "AWS access fails: "
+	awsWorks   = "AWS access works"
+	awsFails   = "AWS access fails: "
+	awsLimited = "AWS access is limited: "
 )
 
 func echoPrefix(nonce string) string {
@@ -28,7 +30,12 @@ func Echo(nonce string, failures identity.Doubts) []string {
 	}
 	lines := make([]string, len(failures))
 	for i, f := range failures {
-		lines[i] = echoPrefix(nonce) + awsFails + rules.Printable(f.Reason+". Fix: "+f.Fix)
+		// Keys are best effort, and a private cluster has no way to IAM.
+		state := awsFails
+		if f.Origin == identity.FromKMS || strings.Contains(f.Reason, "KmsKeyId") || f.Origin == identity.FromIAM && strings.Contains(f.Fix, "can reach") {
+			state = awsLimited
+		}
+		lines[i] = echoPrefix(nonce) + state + rules.Printable(f.Reason+". Fix: "+f.Fix)
 	}
 	return lines
 }

@@ -27,8 +27,8 @@ type Outcome struct {
 	Skipped string
 	// Called is set if the guard echoed the nonce.
 	Called bool
-	// AWSFailures are what the guard said of its own access to AWS.
-	AWSFailures []string
+	// AWSFailures are what the guard said of its own access to AWS, and AWSLimits what it can work without.
+	AWSFailures, AWSLimits []string
 	// Err is the API server's error, if it gave one.
 	Err  error
 	Took time.Duration
@@ -60,6 +60,8 @@ func (*Prober) try(ctx context.Context, object string, request *rest.Request, bo
 			outcome.Called = true
 			if failure, failed := strings.CutPrefix(state, awsFails); failed {
 				outcome.AWSFailures = append(outcome.AWSFailures, failure)
+			} else if limit, limited := strings.CutPrefix(state, awsLimited); limited {
+				outcome.AWSLimits = append(outcome.AWSLimits, limit)
 			}
 		}
 	}

@@ -11,7 +11,7 @@ const (
 	denied   = 1
 )
 
-var acts = []func(*show){shadowedByAnEntry, roleDropped, ignoredInAPIMode}
+var acts = []func(*show){shadowedByAnEntry, roleDropped, ignoredInAPIMode, behindItsBack}
 
 func shadowedByAnEntry(s *show) {
 	s.scene("1. Nodes run pods, but kubectl logs fails",
@@ -43,4 +43,18 @@ func ignoredInAPIMode(s *show) {
 	class := scenario.Class("shop", "role: "+role)
 	s.send(accepted, "create", class)
 	s.remove(class)
+}
+
+func behindItsBack(s *show) {
+	s.scene("4. An entry is added behind the webhook's back",
+		"Access entries never pass through Kubernetes. check judges one beforehand, and audit finds one afterwards.",
+		scenario.Both, scenario.Running("karpenter-node"))
+	s.run(denied, "", "eks-auth-guard", "check", "--add-access-entry", scenario.IAM+":role/karpenter-node=STANDARD")
+	s.say("Someone creates it all the same.")
+	s.AWS.Edit(func(account *fakeaws.Account) {
+		account.Entries["karpenter-node"] = fakeaws.Entry{Type: string(identity.Standard)}
+	})
+	s.run(denied, "", "eks-auth-guard", "audit")
+	s.applyFix()
+	s.run(accepted, "", "eks-auth-guard", "audit")
 }

@@ -89,6 +89,8 @@ In another shell, try:
   kubectl edit -n kube-system configmap aws-auth
   kubectl delete -n kube-system configmap aws-auth --dry-run=server
   kubectl patch ec2nodeclass default --type=merge -p '{"spec":{"role":"gpu-node"}}'
+  eks-auth-guard audit --cluster-name demo
+  eks-auth-guard check --cluster-name demo --set-auth-mode API
   eks-auth-guard selftest
 `, cluster.Kubeconfig, script)
 	return nil

@@ -14,5 +14,6 @@ func TestTheDemoShowsEachDenialAndItsFix(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	rig.Contains(t, string(output), "[entry-wrong-type]", "batch created", "[role-not-mapped]", "aws-auth replaced", "[mapping-ignored]", "shop created")
+	rig.Contains(t, string(output), "[entry-wrong-type]", "batch created", "[role-not-mapped]", "aws-auth replaced", "[mapping-ignored]", "shop created",
+		"STANDARD entry, shadows mapRoles line 4", "allow: 0 errors, 0 warnings. Audited 2 node roles")
 }

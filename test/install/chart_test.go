@@ -17,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/test/rig"
 )
 
@@ -60,11 +61,18 @@ func TestBadValuesAreNamed(t *testing.T) {
 	for settings, want := range map[string]string{
 		"clusterName=": "clusterName", "region=Ireland": "region", "enforcment=warn": "enforcment", "webhook.failurePolicy=fail": "failurePolicy",
 		"lookupTimeout=4500ms": "at least a second below", "fargate=true": "Pod Identity does not work on Fargate",
-		"hostNetwork=true,webhook.port=10250": "the kubelet's",
+		"hostNetwork=true,webhook.port=10250": "the kubelet's", "rules={mapping-droped=error}": "rules", "certificates.lifetime=8760h": "three times as long",
+		"healthPort=9443": "must differ", "gate.timeout=0s": "timeout",
 	} {
 		if output, err := render(t, settings); err == nil || !strings.Contains(output, want) {
 			t.Errorf("%s: want an error with %q, got %.300s", settings, want, output)
 		}
+	}
+}
+
+func TestTheSchemaKnowsEveryRule(t *testing.T) {
+	if output, err := render(t, "rules={"+strings.Join(rules.IDs(), "=off,")+":my-role=off}"); err != nil {
+		t.Error(output)
 	}
 }
 

@@ -13,7 +13,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	certutil "k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -139,14 +138,10 @@ func TestThePlainManifestsApplyAndRun(t *testing.T) {
 	pod := &corev1.Pod{ObjectMeta: own, Spec: deployment.Spec.Template.Spec}
 	rig.Must(t, r.Client.Create(t.Context(), pod, client.DryRunAll)) // The namespace enforces the restricted profile.
 
-	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: pod.Spec.Containers[0].EnvFrom[0].ConfigMapRef.Name}}
-	r.get(settings)
-	arguments := strings.Join(pod.Spec.Containers[0].Args, " ")
-	for variable := range settings.Data {
-		rig.Contains(t, arguments, "=$("+variable+")")
-	}
 	// Its Service keeps its cluster IP, so nothing here may call the webhook.
-	rig.Must(t, r.launch(r.address, "--cluster-name=demo", "--region=eu-west-1", "--audit-interval=0").WaitReady())
+	guard := r.launch(r.address, "--audit-interval=0")
+	rig.Must(t, guard.WaitReady())
+	rig.Contains(t, guard.Log(), `my-cluster\" in eu-west-1`)
 	if len(r.configuration().Webhooks[0].ClientConfig.CABundle) == 0 {
 		t.Error("the guard is ready, and there is no caBundle")
 	}

@@ -86,7 +86,17 @@ func (r *release) launch(address string, flags ...string) *rig.Guard {
 	r.t.Helper()
 	deployment := &appsv1.Deployment{ObjectMeta: own}
 	r.get(deployment)
-	guard, err := r.Launch(address, slices.Concat(deployment.Spec.Template.Spec.Containers[0].Args[1:], flags, []string{r.asGuard()})...)
+	container := &deployment.Spec.Template.Spec.Containers[0]
+	for _, from := range container.EnvFrom {
+		settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: from.ConfigMapRef.Name}}
+		r.get(settings)
+		for variable, value := range settings.Data {
+			for i := range container.Args {
+				container.Args[i] = strings.ReplaceAll(container.Args[i], "$("+variable+")", value)
+			}
+		}
+	}
+	guard, err := r.Launch(address, slices.Concat(container.Args[1:], flags, []string{r.asGuard()})...)
 	rig.Must(r.t, err)
 	r.t.Cleanup(func() {
 		guard.Kill()

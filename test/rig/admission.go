@@ -27,6 +27,19 @@ import (
 
 // Register makes the API server call whatever listens at the address, and fail closed, for all but SetupUser.
 func (c *Cluster) Register(address string) error {
+	if err := c.RegisterFor("eks-auth-guard", "https://"+address+"/validate", "request.userInfo.username != '"+SetupUser+"'"); err != nil {
+		return err
+	}
+	return Until(time.Minute, func() error {
+		if answer := c.Write(Write{Object: scenario.AWSAuth("["), DryRun: true}); answer.Err == nil && len(answer.Warnings) == 0 {
+			return errors.New("the API server does not call the webhook yet")
+		}
+		return nil
+	})
+}
+
+// RegisterFor adds a webhook that fails closed, for the requests that a CEL expression selects.
+func (c *Cluster) RegisterFor(name, location, selected string) error {
 	authority, err := os.ReadFile(filepath.Join(c.Dir, "tls.crt"))
 	if err != nil {
 		return err
@@ -37,27 +50,18 @@ func (c *Cluster) Register(address string) error {
 			Rule:       registrationv1.Rule{APIGroups: []string{group}, APIVersions: []string{"*"}, Resources: []string{resource}},
 		}
 	}
-	err = c.Client.Create(context.Background(), &registrationv1.ValidatingWebhookConfiguration{
-		ObjectMeta: metav1.ObjectMeta{Name: "eks-auth-guard"},
+	return c.Client.Create(context.Background(), &registrationv1.ValidatingWebhookConfiguration{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
 		Webhooks: []registrationv1.ValidatingWebhook{{
 			Name: "validate.eks-auth-guard.local", AdmissionReviewVersions: []string{"v1"}, TimeoutSeconds: new(int32(5)),
 			SideEffects: new(registrationv1.SideEffectClassNoneOnDryRun), FailurePolicy: new(registrationv1.Fail),
-			ClientConfig: registrationv1.WebhookClientConfig{URL: new("https://" + address + "/validate"), CABundle: authority},
+			ClientConfig: registrationv1.WebhookClientConfig{URL: &location, CABundle: authority},
 			Rules:        []registrationv1.RuleWithOperations{rule("", "configmaps"), rule(identity.KarpenterGroup, "ec2nodeclasses"), rule(identity.AutoModeGroup, "nodeclasses")},
 			MatchConditions: []registrationv1.MatchCondition{
-				{Name: "not-the-rig", Expression: "request.userInfo.username != '" + SetupUser + "'"},
+				{Name: "selected", Expression: selected},
 				{Name: "guarded", Expression: "request.kind.kind != 'ConfigMap' || (object != null ? object : oldObject).metadata.name == 'aws-auth'"},
 			},
 		}},
-	})
-	if err != nil {
-		return err
-	}
-	return Until(time.Minute, func() error {
-		if answer := c.Write(Write{Object: scenario.AWSAuth("["), DryRun: true}); answer.Err == nil && len(answer.Warnings) == 0 {
-			return errors.New("the API server does not call the webhook yet")
-		}
-		return nil
 	})
 }
 

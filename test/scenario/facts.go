@@ -45,6 +45,11 @@ func answer[T any](w *World, action string, value T, exists bool) identity.Fact[
 
 func (w *World) supply(c *identity.Cluster, need identity.Need) {
 	name := need.Principal.Name
+	for spelled := range w.Roles {
+		if strings.EqualFold(spelled, name) {
+			name = spelled
+		}
+	}
 	entry, hasEntry := w.Entries[name]
 	switch need.Kind {
 	case identity.NeedInfo:
@@ -82,7 +87,7 @@ func (w *World) supply(c *identity.Cluster, need identity.Need) {
 		role, exists := w.Roles[name]
 		c.Roles[need.Principal] = answer(w, "iam:GetRole", identity.Role{ARN: w.RoleARN(name), Created: role.CreatedAt(), Trust: identity.ParseTrust(role.TrustPolicy())}, exists)
 	case identity.NeedProfile, identity.NeedProfileInUse:
-		role, exists := w.Profiles[need.Name]
+		role, exists := w.Profiles[need.Spelled]
 		var profile identity.Profile
 		if role != "" {
 			profile.RoleARN = w.RoleARN(role)

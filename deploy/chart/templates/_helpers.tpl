@@ -79,11 +79,31 @@ tolerations:
 {{- end }}
 {{- end }}
 
-{{/* What the schema cannot say. */}}
+{{/* The seconds in a duration such as 1h30m. */}}
+{{- define "guard.seconds" -}}
+{{- $total := 0.0 -}}
+{{- range regexFindAll "[0-9.]+[a-z]+" (toString .) -1 -}}
+{{- $total = addf $total (mulf (regexFind "[0-9.]+" .) (get (dict "ms" 0.001 "s" 1 "m" 60 "h" 3600) (regexFind "[a-z]+" .))) -}}
+{{- end -}}
+{{ $total }}
+{{- end }}
+
+{{/* What the schema cannot say. A guard that will not start is an outage under failurePolicy: Fail. */}}
 {{- define "guard.validate" -}}
-{{- $lookup := .Values.lookupTimeout -}}
-{{- $milliseconds := ternary (trimSuffix "ms" $lookup | float64) (mulf (trimSuffix "s" $lookup | float64) 1000) (hasSuffix "ms" $lookup) -}}
-{{- if gt (addf $milliseconds 1000) (mulf .Values.webhook.timeoutSeconds 1000) -}}
+{{- if and (include "guard.selfManaged" .) (eq .Release.Namespace "kube-system") -}}
+{{- fail "the guard may create Secrets in its namespace, which in kube-system amounts to cluster-admin: give it a namespace of its own, or use certificates.mode=cert-manager" -}}
+{{- end -}}
+{{- $lifetime := include "guard.seconds" .Values.certificates.lifetime | float64 -}}
+{{- if and (include "guard.selfManaged" .) (or (lt $lifetime 15.0) (lt (include "guard.seconds" .Values.certificates.caLifetime | float64) (mulf $lifetime 3))) -}}
+{{- fail "certificates.lifetime must be at least 15s, and certificates.caLifetime at least three times as long" -}}
+{{- end -}}
+{{- if ne 3 (list (int .Values.webhook.port) (int .Values.healthPort) (int .Values.metrics.port) | uniq | len) -}}
+{{- fail "webhook.port, healthPort and metrics.port must differ" -}}
+{{- end -}}
+{{- if and .Values.serviceAccount.roleARN (not .Values.serviceAccount.create) -}}
+{{- fail "serviceAccount.roleARN has no effect with serviceAccount.create=false: annotate your own ServiceAccount" -}}
+{{- end -}}
+{{- if gt (addf (include "guard.seconds" .Values.lookupTimeout) 1) (float64 .Values.webhook.timeoutSeconds) -}}
 {{- fail "lookupTimeout must be at least a second below webhook.timeoutSeconds, or the API server gives up before the guard answers" -}}
 {{- end -}}
 {{- if and .Values.fargate .Values.hostNetwork -}}

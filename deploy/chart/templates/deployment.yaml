@@ -32,6 +32,7 @@ spec:
       {{- if .Values.hostNetwork }}
       hostNetwork: true
       {{- end }}
+      terminationGracePeriodSeconds: {{ addf (include "guard.seconds" .Values.shutdownDelay) 30 | int }}
       dnsPolicy: {{ .Values.dnsPolicy }}
       {{- if not .Values.fargate }}
       {{- with .Values.priorityClassName }}

@@ -1,0 +1,190 @@
+package rules_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"pgregory.net/rapid"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
+	"github.com/eks-auth-guard/eks-auth-guard/test/scenario"
+)
+
+var nodeRoles = []string{"managed-node", "karpenter-node", "gpu-node", "fargate-pods"}
+
+func oneOf[T any](t *rapid.T, label string, choices ...T) T {
+	return rapid.SampledFrom(choices).Draw(t, label)
+}
+
+func anyAWSAuth(t *rapid.T) *corev1.ConfigMap {
+	items := []string{scenario.Operator}
+	for range rapid.IntRange(0, 6).Draw(t, "items") {
+		role := oneOf(t, "role", nodeRoles...)
+		items = append(items, oneOf(t, "item", scenario.Linux(role), scenario.Linux(role), scenario.Windows(role), scenario.Session(role), scenario.Fargate(role),
+			scenario.Linux("path/"+role), scenario.Item(role, "system:node:{{ x }}", identity.GroupNodes), scenario.Item(role, identity.DNSUsername), scenario.Viewer("readers")))
+	}
+	return scenario.AWSAuth(items...)
+}
+
+func anyClass(t *rapid.T, name string) *unstructured.Unstructured {
+	role := oneOf(t, "class role", "karpenter-node", "gpu-node")
+	if rapid.IntRange(0, 5).Draw(t, "auto mode") == 0 {
+		return scenario.AutoModeClass(name, role)
+	}
+	return scenario.Class(name, "role: "+role+oneOf(t, "kind", "", "", scenario.OnWindows, scenario.ByInstanceID, scenario.CustomImage))
+}
+
+// anyWorld draws a cluster in any state of repair.
+func anyWorld(t *rapid.T) *scenario.World {
+	w := scenario.Healthy()
+	w.Mode, w.AWSAuth = oneOf(t, "mode", "CONFIG_MAP", "API_AND_CONFIG_MAP", "API"), anyAWSAuth(t)
+	w.Classes = []*unstructured.Unstructured{anyClass(t, "default"), anyClass(t, "second")}
+	if rapid.Bool().Draw(t, "Fargate") {
+		w.FargateProfiles["jobs"] = "fargate-pods"
+	}
+	if rapid.Bool().Draw(t, "a running node") {
+		w.AddNode("managed-node")
+	}
+	for _, role := range nodeRoles {
+		kind := oneOf(t, "entry", "", "", identity.Standard, identity.EC2Linux, identity.EC2Windows, identity.EC2, identity.FargateLinux)
+		if kind != "" && w.Mode != "CONFIG_MAP" {
+			w.Entries[role] = fakeaws.Entry{Type: string(kind), Created: oneOf(t, "made", time.Time{}, time.Time{}, time.Time{}, fakeaws.Founded.Add(-time.Hour))}
+		}
+	}
+	return w
+}
+
+func TestAChangeThatChangesNothingIsNeverDenied(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := anyWorld(t)
+		change := (&scenario.Case{Write: w.AWSAuth}).Change()
+		for _, class := range w.Classes {
+			change.Classes = append(change.Classes, identity.ClassChange{Class: scenario.ClassOf(class)})
+		}
+		for role, entry := range w.Entries {
+			change.Entries = append(change.Entries, identity.EntryChange{Action: identity.Update, Entry: identity.Entry{ARN: w.RoleARN(role), Type: identity.EntryType(entry.Type)}})
+		}
+		change.Mode = &identity.ModeChange{Mode: identity.Mode(w.Mode)}
+		if findings := judge(w, change, rules.Policy{}); len(findings) > 0 {
+			t.Fatal(transcript("no change", findings))
+		}
+	})
+}
+
+func TestMakingAFactUnknownNeverTurnsAnAllowIntoADenial(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := anyWorld(t)
+		write := scenario.Case{Write: anyAWSAuth(t), As: oneOf(t, "requester", "", "admin", "readers")}
+		if rapid.Bool().Draw(t, "a class") {
+			write.Write = anyClass(t, oneOf(t, "name", "default", "new"))
+		}
+		if len(judge(w, write.Change(), rules.Policy{})) > 0 {
+			return
+		}
+		for _, failing := range []string{
+			"eks", "iam", "ec2", "eks:DescribeCluster", "eks:DescribeAccessEntry", "eks:ListAccessEntries", "eks:ListAssociatedAccessPolicies",
+			"eks:ListNodegroups", "eks:ListFargateProfiles", "kubernetes:classes", "kubernetes:nodes", "kubernetes:aws-auth",
+		} {
+			// Without IAM every entry is taken to be alive, or a private cluster could never catch one of the wrong type.
+			if failing == "iam" && slices.ContainsFunc(nodeRoles, func(role string) bool { return !w.Entries[role].Created.IsZero() }) {
+				continue
+			}
+			w.Faults = map[string]fakeaws.Fault{failing: fakeaws.Down}
+			if findings := judge(w, write.Change(), rules.Policy{}); rules.VerdictOf(findings) == rules.Deny {
+				t.Fatal(transcript("without "+failing, findings))
+			}
+		}
+	})
+}
+
+func TestTheSuggestedFixesAreAcceptedAndEndInACleanAudit(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := anyWorld(t)
+		for range 30 {
+			findings := w.Judge(scenario.Now, func(c *identity.Cluster) rules.Result { return rules.Audit(c, rules.Policy{}, "").Result }).Findings
+			if len(findings) == 0 {
+				return
+			}
+			t.Log(transcript("audit", findings[:1]))
+			follow(t, w, &findings[0])
+		}
+		t.Fatal("the fixes never end")
+	})
+}
+
+func accepted(t *rapid.T, w *scenario.World, change *identity.Change) {
+	if findings := judge(w, change, rules.Policy{}); rules.VerdictOf(findings) == rules.Deny {
+		t.Fatal(transcript("the fix", findings))
+	}
+}
+
+// remap stores aws-auth with one item in place of all of a role's.
+func remap(t *rapid.T, w *scenario.World, m *identity.Mapping) {
+	var items []string
+	for _, old := range scenario.Parsed(w.AWSAuth).Mappings() {
+		if old.Target.Principal != m.Target.Principal {
+			items = append(items, scenario.Item(old.ARN, old.Username, old.Groups...))
+		}
+	}
+	next := scenario.AWSAuth(append(items, scenario.Item(m.ARN, m.Username, m.Groups...))...)
+	accepted(t, w, (&scenario.Case{Write: next}).Change())
+	w.AWSAuth = next
+}
+
+// follow does what a fix says, as an operator would.
+func follow(t *rapid.T, w *scenario.World, f *rules.Finding) {
+	switch {
+	case f.Fix.Mapping != nil:
+		remap(t, w, f.Fix.Mapping)
+	case len(f.Fix.Commands) > 0:
+		if f.Fix.Change != nil {
+			accepted(t, w, f.Fix.Change)
+		}
+		for _, command := range f.Fix.Commands {
+			if err := w.Run(command); err != nil {
+				t.Fatal(err)
+			}
+		}
+	case strings.Contains(f.Fix.Text, "a separate role"):
+		moveToOwnRole(t, w, f)
+	default:
+		t.Fatalf("the fix cannot be followed: %s", f.Fix)
+	}
+}
+
+var advisedEntry = regexp.MustCompile(`with an? (\w+) access entry`)
+
+// moveToOwnRole gives the class that a finding is about a new role with the advised access.
+func moveToOwnRole(t *rapid.T, w *scenario.World, f *rules.Finding) {
+	at := slices.IndexFunc(w.Classes, func(c *unstructured.Unstructured) bool { return f.Location.Address == c.GetKind()+" "+c.GetName() })
+	if at < 0 {
+		t.Fatalf("%s shares its role with nothing, and is told to leave it", f.Location)
+	}
+	role, class := fmt.Sprint("own-", len(w.Roles)), w.Classes[at].DeepCopy()
+	w.Roles[role] = fakeaws.Role{}
+	if advice := advisedEntry.FindStringSubmatch(f.Fix.Text); advice == nil {
+		old := scenario.ClassOf(class)
+		needs := identity.Requirement{Windows: old.Windows, Naming: old.Naming}
+		remap(t, w, identity.NewMapping(w.RoleARN(role), needs.Username(), needs.Groups(), identity.Source{}))
+	} else {
+		if w.Entries[role] = (fakeaws.Entry{Type: advice[1]}); strings.Contains(f.Fix.Text, identity.AutoNodePolicy) {
+			scenario.Entry(role, identity.EC2, identity.AutoNodePolicy)(w)
+		}
+		if strings.Contains(f.Fix.Text, "API_AND_CONFIG_MAP") {
+			scenario.Both(w)
+		}
+	}
+	if err := unstructured.SetNestedField(class.Object, role, "spec", "role"); err != nil {
+		t.Fatal(err)
+	}
+	accepted(t, w, (&scenario.Case{Write: class}).Change())
+	w.Classes[at] = class
+}
