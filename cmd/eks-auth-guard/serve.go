@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -21,6 +22,9 @@ import (
 )
 
 const defaultName = "eks-auth-guard"
+
+// gcPercent trades a little CPU for memory: the heap of a large cluster is mostly its cache of Nodes.
+const gcPercent = 70
 
 type serveFlags struct {
 	server.Options
@@ -65,6 +69,9 @@ func newServe(c *common) *cobra.Command {
 
 func serve(ctx context.Context, c *common, f *serveFlags) error {
 	log := newLogger(f.logLevel)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	if f.Webhook.LookupTimeout <= 0 || f.AuditInterval < 0 || f.newRoleGrace < 0 {
 		return errors.New("--lookup-timeout must be above 0, and --audit-interval and --new-role-grace not below it")
 	}

@@ -32,8 +32,8 @@ const (
 
 	// Karpenter draws on the same quotas, so all calls share one limit. Background reads keep to half of it,
 	// which leaves room for a request that arrives in the middle of them.
-	callsPerSecond = 60
-	callBurst      = 120
+	callsPerSecond = 80
+	callBurst      = 160
 )
 
 // AWS holds the SDK's clients. They are concrete types: behind interfaces the linker would keep every operation.

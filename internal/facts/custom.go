@@ -15,8 +15,8 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// pageSize keeps a page of large objects, such as Nodes, to a few megabytes.
-const pageSize = 250
+// pageSize keeps a page of large objects, such as Nodes, to a megabyte or two.
+const pageSize = 100
 
 // resource is a custom resource that may be served in one of several versions, or not at all.
 type resource struct {

@@ -18,6 +18,8 @@ const (
 	describeInstances = "ec2:DescribeInstances"
 	// maxFilterValues is EC2's limit for one call.
 	maxFilterValues = 200
+	// An answer for that many instances is a megabyte of XML, so only a few are decoded at once.
+	concurrentBatches = 4
 )
 
 func (s *Session) describeInstances(ctx context.Context, needs []identity.Need) map[string]identity.Fact[identity.Instance] {
@@ -49,7 +51,10 @@ func (s *Session) describeInstances(ctx context.Context, needs []identity.Need) 
 
 func (s *Session) describeInto(ctx context.Context, found map[string]identity.Fact[identity.Instance], ids []string) {
 	var mu sync.Mutex
+	turns := make(chan struct{}, concurrentBatches)
 	eachOf(slices.Collect(slices.Chunk(ids, maxFilterValues)), func(_ int, batch []string) {
+		turns <- struct{}{}
+		defer func() { <-turns }()
 		instances, at, err := call(ctx, s, &s.instances, describeInstances, strings.Join(batch, " "), func(ctx context.Context) (map[string]identity.Instance, error) {
 			return s.fetchInstances(ctx, batch)
 		})

@@ -78,7 +78,7 @@ func DecodeSnapshot(data []byte) (*identity.Cluster, error) {
 	switch {
 	case head.Kind != SnapshotKind:
 		return nil, errors.New("it is not a snapshot; make one with: eks-auth-guard snapshot > FILE")
-	case head.Version != snapshotVersion:
+	case head.Version > snapshotVersion:
 		return nil, fmt.Errorf("its format is version %d, and this release reads version %d; upgrade eks-auth-guard", head.Version, snapshotVersion)
 	}
 	saved := snapshot{Cluster: identity.NewCluster("", "", time.Time{})}
@@ -86,9 +86,9 @@ func DecodeSnapshot(data []byte) (*identity.Cluster, error) {
 		return nil, fmt.Errorf("the snapshot is damaged: %w", err)
 	}
 	c := saved.Cluster
-	if c == nil || c.Info.State != identity.Known || c.Info.Value.Mode.Step() < 0 || !identity.IsAccount(c.Info.Value.Account) ||
+	if c == nil || c.Name == "" || saved.Version < 1 || c.Info.State != identity.Known || c.Info.Value.Mode.Step() < 0 || !identity.IsAccount(c.Info.Value.Account) ||
 		c.Entries == nil || c.Policies == nil || c.Roles == nil || c.Profiles == nil || c.Instances == nil || c.Keys == nil {
-		return nil, errors.New("the snapshot is damaged: it lacks the cluster's mode, its account or one of its tables")
+		return nil, errors.New("the snapshot is damaged: it lacks its version, the cluster's name, mode or account, or one of its tables")
 	}
 	return c, nil
 }

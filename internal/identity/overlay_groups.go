@@ -10,24 +10,35 @@ func (o *Outcome) applyGroups(before View, change *Change) {
 	o.AskGroups()
 	o.Unmapped, o.madeByEKS = map[Principal]Source{}, map[Principal]bool{}
 	o.NodeGroups.Value, o.FargateProfiles.Value = slices.Clone(o.NodeGroups.Value), slices.Clone(o.FargateProfiles.Value)
+	type key struct {
+		name    string
+		fargate bool
+	}
+	at := map[key]int{}
+	for _, list := range [][]Group{o.NodeGroups.Value, o.FargateProfiles.Value} {
+		for i, group := range list {
+			at[key{group.Name, group.Fargate}] = i
+		}
+	}
 	var created []Group
 	for _, c := range change.Groups {
-		list := &o.NodeGroups.Value
+		list, role := &o.NodeGroups.Value, PrincipalOf(c.Group.RoleARN)
 		if c.Group.Fargate {
 			list = &o.FargateProfiles.Value
 		}
-		same := func(g Group) bool { return g.Name == c.Group.Name }
-		if c.Action == Update && slices.ContainsFunc(*list, same) {
+		c.Group.Deleting = c.Action == Remove
+		switch i, exists := at[key{c.Group.Name, c.Group.Fargate}]; {
+		case exists && c.Action == Update:
 			continue // Nothing that decides a group's identity can be edited.
+		case exists:
+			(*list)[i] = c.Group
+		default:
+			at[key{c.Group.Name, c.Group.Fargate}], *list = len(*list), append(*list, c.Group)
 		}
 		// A self-managed group whose role logs in already is taken to exist, so nothing will map it anew.
-		if c.Action != Remove && (!c.Group.SelfManaged || !before.Resolve(PrincipalOf(c.Group.RoleARN)).LogsIn()) {
+		if o.Touched[role] = true; c.Action != Remove && (!c.Group.SelfManaged || !before.Resolve(role).LogsIn()) {
 			created = append(created, c.Group)
 		}
-		*list = slices.DeleteFunc(*list, same)
-		c.Group.Deleting = c.Action == Remove
-		*list = append(*list, c.Group)
-		o.Touched[PrincipalOf(c.Group.RoleARN)] = true
 	}
 	for _, c := range change.Groups {
 		if c.Action == Remove && !c.Group.Fargate {

@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -52,6 +53,8 @@ type eksctlGroup struct {
 	}
 }
 
+var clusterNamePattern = regexp.MustCompile(`^[0-9A-Za-z][\w-]*$`)
+
 func (f *Files) addEksctl(from file, root node) error {
 	config := &eksctlConfig{file: from, root: root}
 	if err := decode(root, config); err != nil {
@@ -62,6 +65,9 @@ func (f *Files) addEksctl(from file, root node) error {
 	}
 	if strings.ContainsAny(config.Metadata.Name+config.Metadata.Region, "${<") {
 		return atLine(root.get("metadata", "name"), "the cluster's name or region holds a variable that was never expanded; render the file first (envsubst)")
+	}
+	if !clusterNamePattern.MatchString(config.Metadata.Name) {
+		return atLine(root.get("metadata", "name"), "%.200q is not a cluster's name, which has only letters, digits, - and _", config.Metadata.Name)
 	}
 	f.configs = append(f.configs, config)
 	return nil

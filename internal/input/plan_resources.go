@@ -92,13 +92,12 @@ func (g planning) text(v values, path ...string) string {
 	return text
 }
 
-func (g planning) unknownUntilApply(r *planResource, what string) identity.Failure {
-	why := g.gap(g.source(r), fmt.Sprintf("for %s, %s is unknown until apply, and its references could not be followed", r.Address, what),
+func (g planning) unknownUntilApply(r *planResource, what string) {
+	g.gap(g.source(r), fmt.Sprintf("for %s, %s is unknown until apply, and its references could not be followed", r.Address, what),
 		"Refer to it directly, and not through a local or a map of several; or check again once it exists (terraform apply -target).")
 	if r.Type == "aws_eks_access_entry" || r.Type == "aws_eks_node_group" {
 		g.lastGapMayCure(identity.NoLogin, false)
 	}
-	return why
 }
 
 // ofTarget reports whether a resource of a cluster is of the target, and counts or reports it if not.

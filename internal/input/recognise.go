@@ -65,7 +65,11 @@ func explain(from file, data []byte, err error) error {
 	if at := hclBlock.FindIndex(data); at != nil {
 		return from.errorf(lineAt(data, at[0]), "it is Terraform source (HCL); give the output of: terraform plan -out PLAN && terraform show -json PLAN")
 	}
-	return placed(from, identity.YAMLError(string(data), err))
+	message := identity.YAMLError(string(data), err)
+	if strings.HasPrefix(message, "found ") || strings.HasPrefix(message, "did not find") || strings.HasPrefix(message, "mapping values") {
+		message = "line 1: " + message // The parser leaves out the number of the first line.
+	}
+	return placed(from, message)
 }
 
 // placed turns a message that may start with "line N: " into an error at that line of the file.
@@ -110,6 +114,8 @@ func (f *Files) recognise(from file, root node) error {
 		return awsSide(func() error { f.templates = append(f.templates, &template{file: from, root: root}); return nil })
 	case root.get("@level").exists():
 		mistake = "it is the log of terraform plan -json; give the output of: terraform show -json PLAN"
+	case root.get("format_version").exists() && root.get("resource_changes").exists():
+		return atLine(root, "it is a Terraform plan that is no longer plain JSON; give the output of terraform show -json as it is")
 	case root.get("lineage").exists():
 		mistake = "it is a Terraform state; give the output of: terraform show -json PLAN"
 	case root.get("apiVersion").exists() && root.get("metadata").exists():

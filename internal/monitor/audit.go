@@ -35,7 +35,8 @@ type Auditor struct {
 
 // Run audits until the context ends.
 func (a *Auditor) Run(ctx context.Context) {
-	for a.once(ctx); sleep(ctx, a.Interval); a.once(ctx) {
+	for again := true; again; again = sleep(ctx, a.Interval) {
+		a.once(ctx)
 	}
 }
 

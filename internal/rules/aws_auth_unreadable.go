@@ -48,7 +48,7 @@ func whyUnreadable(s *identity.Section) string {
 	if s.Opaque != nil && s.Opaque.Origin == identity.FromGuard {
 		return s.Opaque.Reason
 	}
-	if bareTemplate.MatchString(s.Text) && s.Unreadable != "" && !strings.HasPrefix(s.Unreadable, "line ") {
+	if s.Unreadable != "" && !strings.HasPrefix(s.Unreadable, "line ") && bareTemplate.MatchString(s.Text) {
 		return "a value starts with an unquoted {{, which YAML takes for a map"
 	}
 	if runes := []rune(s.Unreadable); len(runes) > maxQuoted {

@@ -21,13 +21,15 @@ type review struct {
 	// The inventories are taken on first use, so that a change that does not need them reads nothing for them.
 	inventoryBefore, inventoryAfter func() *identity.Inventory
 	// touched has the principals whose identity the change may alter, in order.
-	touched []identity.Principal
-	pairs   []pair
+	touched      []identity.Principal
+	entryChanges map[identity.Principal]*identity.EntryChange
+	pairs        []pair
 	// restore is set if the change creates aws-auth in an existing cluster; repair if it is any repair.
 	restore, repair bool
 	fresh           bool
 
 	breakages []*breakage
+	byCause   map[sameCause]*breakage
 	// broken has the roles for which a breakage is reported.
 	broken map[identity.Principal]bool
 	unsure []unsure
@@ -54,7 +56,7 @@ func (p pair) altered() bool { return p.was == nil || p.is.AlteredFrom(p.was.Con
 
 func newReview(before identity.View, after identity.Outcome, change *identity.Change, policy Policy) *review {
 	return &review{
-		before: before, after: after, change: change, policy: policy, broken: map[identity.Principal]bool{},
+		before: before, after: after, change: change, policy: policy, broken: map[identity.Principal]bool{}, byCause: map[sameCause]*breakage{},
 		inventoryBefore: sync.OnceValue(before.Inventory), inventoryAfter: sync.OnceValue(after.Inventory),
 	}
 }
@@ -140,10 +142,13 @@ func (r *review) awsAuth() (was, is *identity.AWSAuth) {
 
 // entryChange returns what the change does to a principal's entry, or nil.
 func (r *review) entryChange(p identity.Principal) *identity.EntryChange {
-	for i := range slices.Backward(r.change.Entries) {
-		if c := &r.change.Entries[i]; c.Action != identity.Keep && c.Principal() == p {
-			return c
+	if r.entryChanges == nil {
+		r.entryChanges = map[identity.Principal]*identity.EntryChange{}
+		for i := range r.change.Entries {
+			if c := &r.change.Entries[i]; c.Action != identity.Keep {
+				r.entryChanges[c.Principal()] = c
+			}
 		}
 	}
-	return nil
+	return r.entryChanges[p]
 }

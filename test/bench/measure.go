@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -39,8 +40,8 @@ func timed(command *exec.Cmd) (wall, busy time.Duration, megabytes int64, err er
 	var output bytes.Buffer
 	command.Stdout, command.Stderr = &output, &output
 	started := time.Now()
-	if err := command.Run(); command.ProcessState.ExitCode() > 1 || command.ProcessState == nil {
-		return 0, 0, 0, fmt.Errorf("%w: %.500s", err, &output)
+	if err := command.Run(); err != nil || !strings.Contains(output.String(), "allow: 0 errors, 0 warnings") {
+		return 0, 0, 0, errors.Join(err, fmt.Errorf("the verdict is not allow: %.500s", &output))
 	}
 	state := command.ProcessState
 	return time.Since(started), state.UserTime() + state.SystemTime(), peakOf(state) / 1000, nil
