@@ -63,9 +63,10 @@ func TestABadFileIsRefusedWithItsNameLineAndCause(t *testing.T) {
 		`{"format_version":"1.0","values":{}}`:                                                 "bad: it is a Terraform state",
 		`{"format_version":"2.0","planned_values":{}}`:                                         `bad: the plan's format_version is "2.0"`,
 		`{"@level":"info"}`:                                                                    "bad:1: it is the log of terraform plan -json",
-		"just words":                                                                           "bad:1: it is not a manifest",
-		strings.Repeat("[", 5000) + "]":                                                        "nested past the limit of 1000 levels",
-		scenario.Bomb:                                                                          "aliases expand past the limit of 256 MiB",
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: AWS-Auth}}":                        "must be spelled",
+		"just words":                    "bad:1: it is not a manifest",
+		strings.Repeat("[", 5000) + "]": "nested past the limit of 1000 levels",
+		scenario.Bomb:                   "aliases expand past the limit of 256 MiB",
 	} {
 		output, code := run(t, "", "check", "--new-cluster", write(t, "bad", text))
 		if code != 2 || !strings.Contains(output, want) {

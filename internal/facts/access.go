@@ -49,7 +49,8 @@ func (r *Reader) TryAccess(ctx context.Context, timeout time.Duration) identity.
 		func() identity.Doubts { return s.tryEntries(ctx, last) },
 		func() identity.Doubts { return s.role(ctx, role).Doubts() },
 		func() identity.Doubts {
-			return s.profile(ctx, identity.Need{Name: strings.ToLower(profile), Spelled: profile}, identity.Fact[identity.Profile]{}).Doubts()
+			fact, _ := s.profile(ctx, identity.Need{Name: strings.ToLower(profile), Spelled: profile}, identity.Fact[identity.Profile]{})
+			return fact.Doubts()
 		},
 		func() identity.Doubts {
 			_, err := s.fetchInstances(ctx, []string{"i-00000000000000000"})

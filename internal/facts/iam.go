@@ -7,6 +7,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
@@ -23,8 +24,7 @@ func (s *Session) role(ctx context.Context, name string) identity.Fact[identity.
 		if err != nil || out.Role == nil || out.Role.Arn == nil {
 			return identity.Role{}, cmp.Or(err, errEmptyAnswer)
 		}
-		document, _ := url.QueryUnescape(aws.ToString(out.Role.AssumeRolePolicyDocument)) // One that cannot be read says nothing.
-		return identity.Role{ARN: *out.Role.Arn, Created: aws.ToTime(out.Role.CreateDate).UTC(), Trust: identity.ParseTrust(document)}, nil
+		return roleOf(out.Role), nil
 	})
 	switch {
 	case err == nil:
@@ -35,39 +35,50 @@ func (s *Session) role(ctx context.Context, name string) identity.Fact[identity.
 	return identity.Failed[identity.Role](s.awsFailure(getRole, err))
 }
 
+func roleOf(from *iamtypes.Role) identity.Role {
+	document, _ := url.QueryUnescape(aws.ToString(from.AssumeRolePolicyDocument)) // One that cannot be read says nothing.
+	return identity.Role{ARN: aws.ToString(from.Arn), Created: aws.ToTime(from.CreateDate).UTC(), Trust: identity.ParseTrust(document)}
+}
+
 // readProfile reads a profile that the change names, or that is new. Karpenter makes a profile for each class,
 // so of the remembered ones only a few are read again: a request's cost must not follow their number.
 func (s *Session) readProfile(ctx context.Context, need identity.Need) Update {
 	profile := recall(&s.memory, func(c *identity.Cluster) identity.Fact[identity.Profile] { return c.Profiles[need.Name] })
+	var role identity.Role
 	if need.Kind == identity.NeedProfile || !s.reusable(profile.ReadAt) || len(s.Roles) > 0 && s.spareProfiles.Add(-1) >= 0 {
-		profile = s.profile(ctx, need, profile)
+		profile, role = s.profile(ctx, need, profile)
 	}
 	return func(c *identity.Cluster) {
 		if _, read := c.Profiles[need.Name]; !read || need.Kind == identity.NeedProfile {
 			c.Profiles[need.Name] = profile
 		}
+		// The answer holds the role whole, which spares a call.
+		if p := identity.PrincipalOf(role.ARN); role.Trust.Read && c.Roles[p].State != identity.Known {
+			c.Roles[p] = known(role, profile.ReadAt)
+		}
 	}
 }
 
-func (s *Session) profile(ctx context.Context, need identity.Need, last identity.Fact[identity.Profile]) identity.Fact[identity.Profile] {
-	value, at, err := call(ctx, s, &s.profiles, getInstanceProfile, need.Name, func(ctx context.Context) (identity.Profile, error) {
+// profile reads an instance profile, and the role in it if there is one.
+func (s *Session) profile(ctx context.Context, need identity.Need, last identity.Fact[identity.Profile]) (identity.Fact[identity.Profile], identity.Role) {
+	role, at, err := call(ctx, s, &s.roles, getInstanceProfile, need.Name, func(ctx context.Context) (identity.Role, error) {
 		out, err := s.aws.iam.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &need.Spelled})
 		switch {
 		case err != nil || out.InstanceProfile == nil:
-			return identity.Profile{}, cmp.Or(err, errEmptyAnswer)
+			return identity.Role{}, cmp.Or(err, errEmptyAnswer)
 		case len(out.InstanceProfile.Roles) == 0:
-			return identity.Profile{}, nil
+			return identity.Role{}, nil
 		}
-		return identity.Profile{RoleARN: aws.ToString(out.InstanceProfile.Roles[0].Arn)}, nil
+		return roleOf(&out.InstanceProfile.Roles[0]), nil
 	})
-	profile := known(value, at)
+	profile := known(identity.Profile{RoleARN: role.ARN}, at)
 	if errorCode(err) == "NoSuchEntity" {
 		profile = trusted(ctx, s, absent[identity.Profile](at))
 	} else if err != nil {
-		return orLastKnown(last, s.awsFailure(getInstanceProfile, err))
+		return orLastKnown(last, s.awsFailure(getInstanceProfile, err)), role
 	}
 	if profile.Decided() {
 		s.memory.change(func(c *identity.Cluster) { c.Profiles[need.Name] = newer(c.Profiles[need.Name], profile) })
 	}
-	return profile
+	return profile, role
 }

@@ -36,7 +36,6 @@ type Reader struct {
 	policies  shared[[]identity.Policy]
 	groups    shared[identity.Group]
 	roles     shared[identity.Role]
-	profiles  shared[identity.Profile]
 	instances shared[map[string]identity.Instance]
 	keys      shared[identity.Key]
 	texts     shared[string]

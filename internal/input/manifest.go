@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	yaml "go.yaml.in/yaml/v3"
 
@@ -35,13 +36,15 @@ type locator func(line int, name string) identity.Source
 
 // readObject returns nil for an object that is neither aws-auth nor a node class.
 func readObject(root node, apiVersion, kind string, at locator) (*object, error) {
-	namespace := cmp.Or(root.get("metadata", "namespace").text(), identity.AWSAuthNamespace)
-	isAuth := kind == "ConfigMap" && root.get("metadata", "name").text() == identity.AWSAuthName && namespace == identity.AWSAuthNamespace
+	name, namespace := root.get("metadata", "name").text(), cmp.Or(root.get("metadata", "namespace").text(), identity.AWSAuthNamespace)
+	isAuth := kind == "ConfigMap" && name == identity.AWSAuthName && namespace == identity.AWSAuthNamespace
 	switch {
+	case strings.EqualFold(kind+"/"+strings.Trim(name, ". "), "ConfigMap/"+identity.AWSAuthName) && kind+"/"+name != "ConfigMap/"+identity.AWSAuthName:
+		return nil, atLine(root, "%s %q must be spelled ConfigMap %q, or Kubernetes refuses it", kind, name, identity.AWSAuthName)
 	case apiVersion == "" && (isAuth || kind == identity.KarpenterKind):
 		return nil, atLine(root, "the %s has no apiVersion", kind)
 	case (isAuth || identity.IsNodeClass(apiVersion, kind)) && root.anyText(helmAction.MatchString),
-		kind == "ConfigMap" && root.get("metadata", "name").text() == identity.AWSAuthName && helmAction.MatchString(namespace):
+		kind == "ConfigMap" && name == identity.AWSAuthName && helmAction.MatchString(namespace):
 		return nil, atLine(root, "the %s holds a Helm template that has not been rendered", kind)
 	case isAuth:
 		return readAWSAuth(root, at)

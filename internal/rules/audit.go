@@ -25,16 +25,24 @@ const maxHybridSearch = 200
 func Audit(cluster *identity.Cluster, policy Policy, role string) AuditResult {
 	now := identity.NewView(cluster)
 	before, after := now.AsNew()
-	// With the list at hand, a role that has no entry costs no call.
+	r := newReview(before, after, &identity.Change{}, policy)
+	r.audit, r.inventoryBefore = true, r.inventoryAfter
+
+	// The lists and the profiles come first: they settle most roles and entries, which then need no call of their own.
 	entries := now.AskEntryList().Value
+	r.inventoryAfter()
+	now.AskAWSAuth()
+	now.AskRequests()
+	now.AskClaims()
+	if needs := now.Needs(); len(needs) > 0 {
+		return AuditResult{Result: Result{Needs: needs}}
+	}
 	if len(entries) <= maxHybridSearch && slices.ContainsFunc(now.AskNodes().Value, func(n identity.Node) bool { return n.Hybrid }) {
 		for p := range entries {
 			now.AskEntry(p)
 			after.Touched[p] = true
 		}
 	}
-	r := newReview(before, after, &identity.Change{}, policy)
-	r.audit, r.inventoryBefore = true, r.inventoryAfter
 	result := AuditResult{Result: r.run(all)}
 	result.Rows = r.rows()
 	if role != "" {
