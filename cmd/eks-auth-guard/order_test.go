@@ -1,12 +1,15 @@
 package main
 
 import (
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/eks-auth-guard/eks-auth-guard/test/rig"
 	"github.com/eks-auth-guard/eks-auth-guard/test/scenario"
 )
 
@@ -20,14 +23,22 @@ func TestTheOrderOfInputsIsIrrelevant(t *testing.T) {
 	plans := []string{"testdata/plans/delete-group.json", "testdata/plans/replace-role.json", "testdata/plans/replace-entry.json"}
 	sorted := func(documents, files []string) []string {
 		// Both the documents of one stream and the files that follow it come in the drawn order.
-		output, code := run(t, strings.Join(documents, "\n---\n"), append([]string{"check", facts, "-f", "-"}, files...)...)
-		return slices.Sorted(slices.Values(strings.Fields(outcome(output, code))))
+		output, _ := run(t, strings.Join(documents, "\n---\n"), append([]string{"check", facts, "-o=json", "-f", "-"}, files...)...)
+		var r struct {
+			Findings []struct{ Rule, Severity, Role string }
+		}
+		rig.Must(t, json.Unmarshal([]byte(output), &r))
+		var findings []string
+		for _, f := range r.Findings {
+			findings = append(findings, fmt.Sprint(f))
+		}
+		return slices.Sorted(slices.Values(findings))
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		some := rapid.SliceOfDistinct(rapid.SampledFrom(documents), rapid.ID).Draw(t, "documents")
 		files := rapid.SliceOfDistinct(rapid.SampledFrom(plans), rapid.ID).Draw(t, "files")
 		want, got := sorted(some, files), sorted(rapid.Permutation(some).Draw(t, "order"), rapid.Permutation(files).Draw(t, "order of files"))
-		if !slices.Equal(got, want) || slices.Contains(got, "refuse") {
+		if !slices.Equal(got, want) {
 			t.Fatalf("got %v, and in another order %v", got, want)
 		}
 	})

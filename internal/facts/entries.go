@@ -10,7 +10,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
-	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
@@ -24,22 +23,6 @@ const (
 // entriesDisabled reports whether EKS refused because the cluster is in CONFIG_MAP mode.
 func entriesDisabled(err error) bool {
 	return errorCode(err) == "InvalidRequestException" && strings.Contains(err.Error(), "API_AND_CONFIG_MAP")
-}
-
-// allPages joins the pages of a list.
-func allPages[Page, Options, Item any](ctx context.Context, pages interface {
-	HasMorePages() bool
-	NextPage(context.Context, ...func(*Options)) (Page, error)
-}, items func(Page) []Item) ([]Item, error) {
-	var all []Item
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, items(page)...)
-	}
-	return all, nil
 }
 
 func (s *Session) listEntries(ctx context.Context, policyARN string) ([]string, time.Time, error) {
@@ -175,40 +158,4 @@ func (s *Session) describeEntry(ctx context.Context, arn string) identity.Fact[i
 		return absent[identity.Entry](at)
 	}
 	return identity.Failed[identity.Entry](s.awsFailure(describeAccessEntry, err))
-}
-
-func (s *Session) accessPolicies(ctx context.Context, p identity.Principal) identity.Fact[[]identity.Policy] {
-	last := recall(&s.memory, func(c *identity.Cluster) identity.Fact[[]identity.Policy] { return c.Policies[p] })
-	entry := recall(&s.memory, func(c *identity.Cluster) identity.Fact[identity.Entry] { return c.Entries[p] })
-	if entry.ReadAt.Before(s.Arrived) {
-		entry = s.entry(ctx, p)
-	}
-	switch {
-	case entry.Failure != nil:
-		return orLastKnown(last, *entry.Failure)
-	case entry.State == identity.Absent:
-		return known([]identity.Policy{}, entry.ReadAt)
-	}
-	arn := entry.Value.ARN
-	held, at, err := call(ctx, s, &s.policies, listAccessPolicies, arn, func(ctx context.Context) ([]identity.Policy, error) {
-		pages := eks.NewListAssociatedAccessPoliciesPaginator(s.aws.eks, &eks.ListAssociatedAccessPoliciesInput{ClusterName: &s.name, PrincipalArn: &arn})
-		return allPages(ctx, pages, policiesOf)
-	})
-	if err != nil {
-		return orLastKnown(last, s.awsFailure(listAccessPolicies, err))
-	}
-	policies := known(held, at)
-	s.memory.change(func(c *identity.Cluster) { c.Policies[p] = newer(c.Policies[p], policies) })
-	return policies
-}
-
-func policiesOf(page *eks.ListAssociatedAccessPoliciesOutput) []identity.Policy {
-	var policies []identity.Policy
-	for _, held := range page.AssociatedAccessPolicies {
-		policies = append(policies, identity.Policy{
-			Name:        identity.LastSegment(aws.ToString(held.PolicyArn)),
-			ClusterWide: held.AccessScope != nil && held.AccessScope.Type == ekstypes.AccessScopeTypeCluster,
-		})
-	}
-	return policies
 }

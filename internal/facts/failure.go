@@ -21,6 +21,9 @@ func errorCode(err error) string {
 	if _, ok := errors.AsType[credentialsError](err); ok {
 		return "NoCredentials"
 	}
+	if errors.Is(err, errOwnRateLimit) {
+		return "OwnRateLimit"
+	}
 	if answer, ok := errors.AsType[smithy.APIError](err); ok {
 		return answer.ErrorCode()
 	}
@@ -58,6 +61,11 @@ func (s *Session) awsFailure(action string, err error) identity.Failure {
 	case "AccessDenied", "AccessDeniedException", "UnauthorizedOperation":
 		f.Reason = action + " was refused (" + code + ")"
 		f.Fix = "Allow " + action + " to the guard's IAM role; deploy/iam-policy.json has all that it needs."
+		if f.Origin == identity.FromKMS {
+			f.Fix = "Allow " + action + " to the guard's IAM role, in its own policy and in the key's."
+		}
+	case "OwnRateLimit":
+		f.Reason, f.Fix = action+" was not sent: "+errOwnRateLimit.Error(), "Try again in a moment."
 	case "ExpiredToken", "ExpiredTokenException", "InvalidClientTokenId", "UnrecognizedClientException", "AuthFailure", "SignatureDoesNotMatch", "InvalidSignatureException":
 		f.Reason = "AWS rejected the credentials for " + action + " (" + code + ")"
 		f.Fix = "Renew the guard's AWS credentials, and see that they are for this partition."

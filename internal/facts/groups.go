@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
@@ -79,13 +78,16 @@ func (s *Session) groupsOf(ctx context.Context, kind groupKind) identity.Fact[[]
 	groups, confirm := map[string]identity.Group{}, map[string][]string{}
 	var describe []string
 	for _, name := range names {
-		i := slices.IndexFunc(last.Value, func(g identity.Group) bool { return g.Name == name })
-		if i >= 0 {
+		described := recall(&s.memory, func(*identity.Cluster) identity.Fact[identity.Group] {
+			return s.memory.groups[kind.describeAction+name]
+		})
+		if described.State == identity.Known {
+			groups[name] = described.Value
+		} else if i := slices.IndexFunc(last.Value, func(g identity.Group) bool { return g.Name == name }); i >= 0 {
 			groups[name] = last.Value[i]
 		}
-		readAt := recall(&s.memory, func(*identity.Cluster) time.Time { return s.memory.groupsRead[kind.describeAction+name] })
 		switch group := groups[name]; {
-		case i < 0 || !s.reusable(readAt) || group.Deleting:
+		case !s.reusable(described.ReadAt) || group.Deleting:
 			describe = append(describe, name)
 		case s.inQuestion(group.RoleARN):
 			confirm[group.RoleARN] = append(confirm[group.RoleARN], name)
@@ -121,7 +123,15 @@ func (s *Session) groupsOf(ctx context.Context, kind groupKind) identity.Fact[[]
 		result.Value = append(result.Value, groups[name])
 	}
 	if result.Failure == nil {
-		s.memory.change(func(c *identity.Cluster) { *kind.fact(c) = newer(*kind.fact(c), result) })
+		s.memory.change(func(c *identity.Cluster) {
+			*kind.fact(c) = newer(*kind.fact(c), result)
+			// A group that is gone may come back under its name with another role.
+			for _, old := range last.Value {
+				if _, listed := groups[old.Name]; !listed {
+					delete(s.memory.groups, kind.describeAction+old.Name)
+				}
+			}
+		})
 	}
 	return result
 }
@@ -133,7 +143,7 @@ func (s *Session) describeGroups(ctx context.Context, kind groupKind, names []st
 		switch {
 		case err == nil:
 			described[i] = known(group, at)
-			s.memory.change(func(*identity.Cluster) { s.memory.groupsRead[kind.describeAction+name] = at })
+			s.memory.change(func(*identity.Cluster) { s.memory.groups[kind.describeAction+name] = described[i] })
 		case errorCode(err) == "ResourceNotFoundException":
 			described[i] = absent[identity.Group](at)
 		default:

@@ -13,8 +13,8 @@ import (
 type memory struct {
 	mu    sync.Mutex
 	facts *identity.Cluster
-	// groupsRead has the time at which each node group or Fargate profile was last described.
-	groupsRead map[string]time.Time
+	// groups has each node group and Fargate profile as it was last described, by that action and its name.
+	groups map[string]identity.Fact[identity.Group]
 	// view is a copy of facts that readers may keep. It is nil once facts have changed.
 	view *identity.Cluster
 }
@@ -64,13 +64,23 @@ func (r *Reader) LastKnown(now time.Time) *identity.Cluster {
 }
 
 // forget drops what has not been read for a while, so that memory follows the cluster and not its past.
-func (m *memory) forget(before time.Time) {
+// What a failing service last said is kept, since it may have to stand in.
+func (m *memory) forget(before time.Time, failures identity.Doubts) {
+	answers := func(origin identity.Origin) bool {
+		return !slices.ContainsFunc(failures, func(d identity.Doubt) bool { return d.Origin == origin })
+	}
 	m.change(func(c *identity.Cluster) {
-		dropOlder(c.Entries, before)
-		dropOlder(c.Policies, before)
-		dropOlder(c.Profiles, before)
-		dropOlder(c.Instances, before)
-		maps.DeleteFunc(m.groupsRead, func(_ string, at time.Time) bool { return at.Before(before) })
+		dropOlder(m.groups, before)
+		if answers(identity.FromEKS) {
+			dropOlder(c.Entries, before)
+			dropOlder(c.Policies, before)
+		}
+		if answers(identity.FromIAM) && answers(identity.FromEC2) {
+			dropOlder(c.Profiles, before)
+		}
+		if answers(identity.FromEC2) {
+			dropOlder(c.Instances, before)
+		}
 	})
 }
 

@@ -53,7 +53,7 @@ func NewReader(name string, clients *AWS, config *rest.Config) (*Reader, error) 
 	}
 	r := &Reader{name: name, aws: clients, kube: kube, parser: NewParser(), authority: eksAuthority(config), started: time.Now()}
 	r.memory.facts = identity.NewCluster(name, clients.Region, time.Time{})
-	r.memory.groupsRead = map[string]time.Time{}
+	r.memory.groups = map[string]identity.Fact[identity.Group]{}
 	return r, nil
 }
 
@@ -188,8 +188,10 @@ func call[T any](ctx context.Context, s *Session, reads *shared[T], action, key 
 		var none T
 		return none, time.Time{}, context.DeadlineExceeded
 	}
+	asked := time.Now()
 	value, at, err := reads.read(ctx, s.Arrived, action+" "+key, fetch)
-	if s.Timeout == 0 && ctx.Err() == nil && errorCode(err) == "Timeout" {
+	// A shared read may end sooner, at the deadline of a request, which says little about the service.
+	if s.Timeout == 0 && ctx.Err() == nil && errorCode(err) == "Timeout" && time.Since(asked) > callTimeout/2 {
 		s.timedOut.Store(service, true)
 	}
 	return value, at, err

@@ -2,10 +2,7 @@ package facts
 
 import (
 	"context"
-	"errors"
-	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -23,15 +20,6 @@ const (
 	// firstReadWait is the longest that readiness waits for AWS.
 	firstReadWait = 9 * time.Second
 )
-
-// status is how the background refresh stands.
-type status struct {
-	mu sync.Mutex
-	// readyAt is when readiness stops waiting for the first refresh. It is zero until Run starts.
-	readyAt  time.Time
-	complete time.Time
-	failures identity.Doubts
-}
 
 // Run watches the cluster and refreshes the last known facts until the context ends. Watch must have been called.
 func (r *Reader) Run(ctx context.Context) error {
@@ -94,47 +82,6 @@ func (r *Reader) refresh(ctx context.Context, background bool) identity.Doubts {
 		}
 		return v.Needs()
 	})
-	if !slices.ContainsFunc(failures, func(d identity.Doubt) bool { return !d.LastRead.IsZero() }) {
-		r.memory.forget(arrived.Add(-2 * describeEvery))
-	}
+	r.memory.forget(arrived.Add(-2*describeEvery), failures)
 	return failures
-}
-
-// record keeps the outcome of a refresh, and logs it if it differs from the last.
-func (r *Reader) record(failures identity.Doubts) {
-	r.status.mu.Lock()
-	defer r.status.mu.Unlock()
-	for _, failure := range failures {
-		if !slices.ContainsFunc(r.status.failures, func(d identity.Doubt) bool { return d.Failure == failure.Failure }) {
-			r.watch.log.Error(errors.New(failure.Reason), "Cannot read facts", "fix", failure.Fix)
-		}
-	}
-	now := time.Now()
-	if len(failures) == 0 && (r.status.complete.IsZero() || len(r.status.failures) > 0) {
-		info := recall(&r.memory, func(c *identity.Cluster) identity.Info { return c.Info.Value })
-		r.watch.log.Info("Read the cluster", "cluster", r.name, "account", info.Account, "mode", string(info.Mode))
-	}
-	if len(failures) == 0 {
-		r.status.complete = now
-	}
-	r.status.failures, r.status.readyAt = failures, now
-}
-
-// Ready is a readiness check. It waits for the caches of aws-auth and Nodes and, briefly, for the first read
-// of AWS. It never depends on AWS being up, nor on node classes being listable.
-func (r *Reader) Ready(*http.Request) error {
-	if !r.watch.synced() {
-		return errors.New("the caches of aws-auth and Nodes have not synced")
-	}
-	r.status.mu.Lock()
-	defer r.status.mu.Unlock()
-	if r.status.readyAt.IsZero() || time.Now().Before(r.status.readyAt) {
-		return errors.New("the first read of AWS is under way")
-	}
-	return nil
-}
-
-// InfoReadAt returns when the cluster was last described, which is zero if it never was.
-func (r *Reader) InfoReadAt() time.Time {
-	return recall(&r.memory, func(c *identity.Cluster) time.Time { return c.Info.ReadAt })
 }

@@ -10,10 +10,9 @@ import (
 // ConsumerKind is a kind of consumer, spelled as in a message.
 type ConsumerKind string
 
-// The kinds of consumer.
+// The kinds of consumer. A node class's is its Kubernetes kind.
 const (
 	KindEC2NodeClass   ConsumerKind = KarpenterKind
-	KindAutoModeClass  ConsumerKind = AutoModeKind
 	KindNodeGroup      ConsumerKind = "node group"
 	KindFargateProfile ConsumerKind = "Fargate profile"
 	KindNode           ConsumerKind = "Node"
@@ -51,6 +50,8 @@ type Consumer struct {
 // String names the consumer for a message.
 func (c *Consumer) String() string {
 	switch {
+	case c.Kind == KindMapping && c.Lines[len(c.Lines)-1].section == nil:
+		return "the node mapping from " + c.Where().Address
 	case c.Kind == KindMapping:
 		return "aws-auth " + c.Lines[len(c.Lines)-1].Place()
 	case len(c.Nodes) > 1:
