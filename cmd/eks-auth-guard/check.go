@@ -83,6 +83,9 @@ func check(cmd *cobra.Command, c *common, f *checkFlags) error {
 		return err
 	}
 	r := &report.Report{Findings: result.Findings, Summary: proposed.Summary(k.against), Redact: proposed.Redactor()}
+	if proposed.Change.OnlyClasses() {
+		return f.finish(cmd, r) // An edit that leaves a class's identity alone needs no fact, and any other reports what it lacks.
+	}
 	return f.finish(cmd, r, k.cluster.Info.Failure, k.cluster.AWSAuth.Failure)
 }
 

@@ -27,6 +27,12 @@ type Change struct {
 	Gaps []Gap
 }
 
+// OnlyClasses reports whether the change is to node classes and nothing else.
+func (c *Change) OnlyClasses() bool {
+	others := len(c.AWSAuth) + len(c.Entries) + len(c.Policies) + len(c.Groups) + len(c.Roles) + len(c.Profiles) + len(c.Gaps)
+	return len(c.Classes) > 0 && others == 0 && c.Mode == nil
+}
+
 // Gap is a part of the input that could not be followed.
 type Gap struct {
 	Failure
