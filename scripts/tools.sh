@@ -22,6 +22,8 @@ link() {
 	shift
 	for program; do
 		[ -x "$folder/$program" ] || { echo "There is no $program in $folder." >&2; exit 1; }
+		# KUBEBUILDER_ASSETS may name this very folder, and a link to itself would destroy the program.
+		[ "$(cd "$folder" && pwd -P)" != "$(cd "$tools/bin" && pwd -P)" ] || continue
 		ln -sf "$(cd "$folder" && pwd)/$program" "$tools/bin/$program"
 	done
 }
