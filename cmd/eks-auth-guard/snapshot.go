@@ -30,7 +30,7 @@ func newSnapshot(c *common) *cobra.Command {
 				return err
 			}
 			for _, failure := range k.cluster.Failures() {
-				if identity.IsCoreFailure(&failure) && !k.cluster.IsSymptomFailure(failure) {
+				if failure.Origin.IsCore() && !k.cluster.IsSymptomFailure(failure) {
 					return fmt.Errorf("no snapshot was written, because %s. %s", failure.Reason, failure.Fix)
 				}
 				cmd.PrintErrln(rules.Printable("warning: the snapshot is incomplete, because " + failure.Reason + ". " + failure.Fix))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
@@ -27,17 +28,16 @@ func addVerdictFlags(cmd *cobra.Command) *verdictFlags {
 // finish prints a report and returns what sets the exit code. needed are failed reads that the verdict is known to need.
 func (f *verdictFlags) finish(cmd *cobra.Command, r *report.Report, needed ...*identity.Failure) error {
 	r.Version = version()
-	file, isFile := cmd.OutOrStdout().(*os.File)
-	colour := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	colour := isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 
 	verdict := rules.VerdictOf(r.Findings)
 	for i := range r.Findings {
 		needed = append(needed, r.Findings[i].Failure)
 	}
-	at := slices.IndexFunc(needed, identity.IsCoreFailure)
+	at := slices.IndexFunc(needed, func(f *identity.Failure) bool { return f != nil && f.Origin.IsCore() })
 	if at >= 0 && verdict == rules.Allow {
 		// The report must not say "allow" of what it could not check.
-		r.Findings = []rules.Finding{{Rule: rules.NotChecked, Severity: rules.Warning, Message: "Not checked: " + needed[at].Reason + ".", Fix: rules.Fix{Text: needed[at].Fix}}}
+		r.Findings = []rules.Finding{rules.Unchecked(*needed[at])}
 	}
 	if err := r.Write(cmd.OutOrStdout(), f.output, colour); err != nil {
 		return err
@@ -55,7 +55,12 @@ func (f *verdictFlags) finish(cmd *cobra.Command, r *report.Report, needed ...*i
 
 // progress tells a person at a terminal what is being waited for.
 func progress(cmd *cobra.Command, text string) {
-	if file, isFile := cmd.ErrOrStderr().(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(cmd.ErrOrStderr()) {
 		cmd.PrintErrln(rules.Printable(text))
 	}
+}
+
+func isTerminal(w io.Writer) bool {
+	file, isFile := w.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
 }

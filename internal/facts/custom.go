@@ -15,9 +15,6 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// pageSize keeps a page of large objects, such as Nodes, to a megabyte or two.
-const pageSize = 100
-
 // resource is a custom resource that may be served in one of several versions, or not at all.
 type resource struct {
 	group, plural, kind string

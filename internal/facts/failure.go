@@ -54,6 +54,7 @@ func (s *Session) awsFailure(action string, err error) identity.Failure {
 	if bug, ok := errors.AsType[panicError](err); ok {
 		return Bug(bug.cause)
 	}
+	checkNetwork := "Try again. If it persists, see that the guard can reach " + strings.ToUpper(service) + " (a NAT gateway or a VPC endpoint)."
 	switch code := errorCode(err); code {
 	case "NoCredentials":
 		f.Reason = fmt.Sprintf("there are no AWS credentials for %s (%s)", action, innermost(err))
@@ -70,11 +71,9 @@ func (s *Session) awsFailure(action string, err error) identity.Failure {
 		f.Reason = "AWS rejected the credentials for " + action + " (" + code + ")"
 		f.Fix = "Renew the guard's AWS credentials, and see that they are for this partition."
 	case "Timeout":
-		f.Reason = fmt.Sprintf("%s timed out after %s", action, s.patience())
-		f.Fix = "Try again. If it persists, see that the guard can reach " + strings.ToUpper(service) + " (a NAT gateway or a VPC endpoint)."
+		f.Reason, f.Fix = fmt.Sprintf("%s timed out after %s", action, s.patience()), checkNetwork
 	case "Unreachable":
-		f.Reason = action + " could not be sent (" + innermost(err) + ")"
-		f.Fix = "Try again. If it persists, see that the guard can reach " + strings.ToUpper(service) + " (a NAT gateway or a VPC endpoint)."
+		f.Reason, f.Fix = action+" could not be sent ("+innermost(err)+")", checkNetwork
 	default:
 		f.Reason = action + " failed (" + innermost(err) + ")"
 		f.Fix = "Try again in a moment."

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
@@ -35,10 +34,8 @@ var nodeGroups = groupKind{
 			return identity.Group{}, cmp.Or(err, errEmptyAnswer)
 		}
 		g := out.Nodegroup
-		group := identity.Group{
-			Name: name, RoleARN: *g.NodeRole, Windows: strings.HasPrefix(string(g.AmiType), "WINDOWS_"),
-			Custom: g.AmiType == ekstypes.AMITypesCustom || g.LaunchTemplate != nil, Deleting: g.Status == ekstypes.NodegroupStatusDeleting,
-		}
+		group := identity.Group{Name: name, RoleARN: *g.NodeRole, Deleting: g.Status == ekstypes.NodegroupStatusDeleting}
+		group.SetImage(string(g.AmiType), g.LaunchTemplate != nil)
 		if g.Health != nil {
 			for _, issue := range g.Health.Issues {
 				group.Issues = append(group.Issues, string(issue.Code)+": "+aws.ToString(issue.Message))

@@ -81,17 +81,16 @@ func (s *Session) describeInto(ctx context.Context, found map[string]identity.Fa
 
 // fetchInstances uses a filter, since naming the IDs fails the whole call if one of them is gone.
 func (s *Session) fetchInstances(ctx context.Context, ids []string) (map[string]identity.Instance, error) {
-	instances := make(map[string]identity.Instance, len(ids))
 	input := &ec2.DescribeInstancesInput{Filters: []ec2types.Filter{{Name: aws.String("instance-id"), Values: ids}}}
-	for pages := ec2.NewDescribeInstancesPaginator(s.aws.ec2, input); pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, reservation := range page.Reservations {
-			for i := range reservation.Instances {
-				instances[aws.ToString(reservation.Instances[i].InstanceId)] = instanceOf(&reservation.Instances[i])
-			}
+	reservations, err := allPages(ctx, ec2.NewDescribeInstancesPaginator(s.aws.ec2, input),
+		func(page *ec2.DescribeInstancesOutput) []ec2types.Reservation { return page.Reservations })
+	if err != nil {
+		return nil, err
+	}
+	instances := make(map[string]identity.Instance, len(ids))
+	for _, reservation := range reservations {
+		for i := range reservation.Instances {
+			instances[aws.ToString(reservation.Instances[i].InstanceId)] = instanceOf(&reservation.Instances[i])
 		}
 	}
 	return instances, nil

@@ -65,19 +65,15 @@ func (s *Session) nodes(ctx context.Context) identity.Fact[[]identity.Node] {
 		return s.watch.nodes()
 	}
 	nodes := known([]identity.Node{}, time.Now())
-	for options := (metav1.ListOptions{Limit: pageSize}); ; {
-		pageCtx, cancel := context.WithTimeout(ctx, callTimeout)
-		page, err := s.kube.CoreV1().Nodes().List(pageCtx, options)
-		if cancel(); err != nil {
-			return identity.Failed[[]identity.Node](s.kubeFailure("list nodes", err))
-		}
+	err := eachPage(ctx, s.kube.CoreV1().Nodes().List, "", func(page *corev1.NodeList) {
 		for i := range page.Items {
 			if node, counts := NodeOf(&page.Items[i]); counts {
 				nodes.Value = append(nodes.Value, node)
 			}
 		}
-		if options.Continue = page.Continue; page.Continue == "" {
-			return nodes
-		}
+	})
+	if err != nil {
+		return identity.Failed[[]identity.Node](s.kubeFailure("list nodes", err))
 	}
+	return nodes
 }

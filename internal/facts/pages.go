@@ -1,8 +1,15 @@
 package facts
 
-import "context"
+import (
+	"context"
 
-// allPages joins the pages of a list.
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// pageSize keeps a page of large Kubernetes objects, such as Nodes, to a megabyte or two.
+const pageSize = 100
+
+// allPages joins the pages of an AWS list.
 func allPages[Page, Options, Item any](ctx context.Context, pages interface {
 	HasMorePages() bool
 	NextPage(context.Context, ...func(*Options)) (Page, error)
@@ -16,4 +23,19 @@ func allPages[Page, Options, Item any](ctx context.Context, pages interface {
 		all = append(all, items(page)...)
 	}
 	return all, nil
+}
+
+// eachPage visits the pages of a Kubernetes list, so that only one is held at a time.
+func eachPage[Page metav1.ListInterface](ctx context.Context, list func(context.Context, metav1.ListOptions) (Page, error), fieldSelector string, visit func(Page)) error {
+	for options := (metav1.ListOptions{Limit: pageSize, FieldSelector: fieldSelector}); ; {
+		pageCtx, cancel := context.WithTimeout(ctx, callTimeout)
+		page, err := list(pageCtx, options)
+		if cancel(); err != nil {
+			return err
+		}
+		visit(page)
+		if options.Continue = page.GetContinue(); options.Continue == "" {
+			return nil
+		}
+	}
 }

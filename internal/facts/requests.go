@@ -11,7 +11,6 @@ import (
 	"time"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
@@ -37,15 +36,22 @@ func RequestedNode(request *certificatesv1.CertificateSigningRequest) string {
 	return name
 }
 
+// RequesterSession returns the name of the requester's IAM session, which on EC2 is its instance, or "".
+func RequesterSession(request *certificatesv1.CertificateSigningRequest) string {
+	return firstExtra(request, "sessionName")
+}
+
+func firstExtra(request *certificatesv1.CertificateSigningRequest, key string) string {
+	if values := request.Spec.Extra[key]; len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}
+
 func servingRequestOf(from *certificatesv1.CertificateSigningRequest) identity.ServingRequest {
 	request := identity.ServingRequest{
 		Name: from.Name, Node: RequestedNode(from), Requester: from.Spec.Username, Created: from.CreationTimestamp.UTC(),
-	}
-	if arns := from.Spec.Extra["canonicalArn"]; len(arns) > 0 {
-		request.RoleARN = arns[0]
-	}
-	if sessions := from.Spec.Extra["sessionName"]; len(sessions) > 0 {
-		request.Session = sessions[0]
+		RoleARN: firstExtra(from, "canonicalArn"), Session: RequesterSession(from),
 	}
 	for _, c := range from.Status.Conditions {
 		if c.Type == certificatesv1.CertificateDenied || c.Type == certificatesv1.CertificateFailed {
@@ -60,12 +66,7 @@ func servingRequestOf(from *certificatesv1.CertificateSigningRequest) identity.S
 func (s *Session) servingRequests(ctx context.Context) identity.Fact[[]identity.ServingRequest] {
 	var pending []identity.ServingRequest
 	issued, latest := map[string]time.Time{}, map[string]identity.ServingRequest{}
-	for options := (metav1.ListOptions{Limit: pageSize, FieldSelector: servingSigner.String()}); ; {
-		pageCtx, cancel := context.WithTimeout(ctx, callTimeout)
-		page, err := s.kube.CertificatesV1().CertificateSigningRequests().List(pageCtx, options)
-		if cancel(); err != nil {
-			return identity.Failed[[]identity.ServingRequest](s.kubeFailure("list certificatesigningrequests", err))
-		}
+	err := eachPage(ctx, s.kube.CertificatesV1().CertificateSigningRequests().List, servingSigner.String(), func(page *certificatesv1.CertificateSigningRequestList) {
 		for i := range page.Items {
 			from := &page.Items[i]
 			request := servingRequestOf(from)
@@ -78,9 +79,9 @@ func (s *Session) servingRequests(ctx context.Context) identity.Fact[[]identity.
 				pending = append(pending, request)
 			}
 		}
-		if options.Continue = page.Continue; page.Continue == "" {
-			break
-		}
+	})
+	if err != nil {
+		return identity.Failed[[]identity.ServingRequest](s.kubeFailure("list certificatesigningrequests", err))
 	}
 	return known(slices.DeleteFunc(pending, func(r identity.ServingRequest) bool {
 		return !issued[r.Node].Before(r.Created) || latest[r.Node].Created.After(r.Created) && latest[r.Node].Requester != r.Requester

@@ -14,8 +14,9 @@ import (
 type status struct {
 	mu sync.Mutex
 	// readyAt is when readiness stops waiting for the first refresh. It is zero until Run starts.
-	readyAt  time.Time
-	complete time.Time
+	readyAt time.Time
+	// clean is set while the last refresh read everything.
+	clean    bool
 	failures identity.Doubts
 }
 
@@ -28,15 +29,11 @@ func (r *Reader) record(failures identity.Doubts) {
 			r.watch.log.Error(errors.New(failure.Reason), "Cannot read facts", "fix", failure.Fix)
 		}
 	}
-	now := time.Now()
-	if len(failures) == 0 && (r.status.complete.IsZero() || len(r.status.failures) > 0) {
+	if len(failures) == 0 && !r.status.clean {
 		info := recall(&r.memory, func(c *identity.Cluster) identity.Info { return c.Info.Value })
 		r.watch.log.Info("Read the cluster", "cluster", r.name, "account", info.Account, "mode", string(info.Mode))
 	}
-	if len(failures) == 0 {
-		r.status.complete = now
-	}
-	r.status.failures, r.status.readyAt = failures, now
+	r.status.failures, r.status.clean, r.status.readyAt = failures, len(failures) == 0, time.Now()
 }
 
 // Ready is a readiness check. It waits for the caches of aws-auth and Nodes and, briefly, for the first read

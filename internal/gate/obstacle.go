@@ -39,8 +39,9 @@ func obstacleOf(node *corev1.Node, requests []certificatesv1.CertificateSigningR
 
 // isOwn tells a node's requests from those of an earlier node that had the same address, and so the same name.
 func isOwn(request *certificatesv1.CertificateSigningRequest, node *corev1.Node) bool {
-	if own, _ := facts.NodeOf(node); own.Instance != "" && len(request.Spec.Extra["sessionName"]) > 0 {
-		return request.Spec.Extra["sessionName"][0] == own.Instance
+	own, _ := facts.NodeOf(node)
+	if session := facts.RequesterSession(request); own.Instance != "" && session != "" {
+		return session == own.Instance
 	}
 	return !request.CreationTimestamp.Before(&node.CreationTimestamp)
 }

@@ -14,6 +14,9 @@ const (
 	AllowUntil       = "eks-auth-guard/allow-until"
 )
 
+// ReadKeys are the keys of aws-auth that the authenticator reads.
+var ReadKeys = []string{MapRoles, MapUsers, MapAccounts}
+
 // AWSAuth is the aws-auth ConfigMap. A nil one maps nobody.
 type AWSAuth struct {
 	// Sections has every key of data, the ones that the authenticator ignores too.
@@ -92,7 +95,7 @@ func (a *AWSAuth) Misspelled(key string) *Section {
 		return strings.TrimSuffix(strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(text)), "s")
 	}
 	for _, other := range slices.Sorted(maps.Keys(a.Sections)) {
-		if other != MapRoles && other != MapUsers && other != MapAccounts && squash(other) == squash(key) {
+		if !slices.Contains(ReadKeys, other) && squash(other) == squash(key) {
 			return a.Sections[other]
 		}
 	}
@@ -144,7 +147,7 @@ func (a *AWSAuth) MarshalJSON() ([]byte, error) {
 	saved := savedAWSAuth{map[string][]string{}, a.Immutable, a.AllowUntil, a.Applied}
 	for key, s := range a.Sections {
 		saved.Data[key] = []string{}
-		if key == MapRoles || key == MapUsers || key == MapAccounts {
+		if slices.Contains(ReadKeys, key) {
 			saved.Data[key] = strings.Split(s.Text, "\n")
 		}
 	}

@@ -139,6 +139,11 @@ type Group struct {
 	SelfManaged bool `json:"-"`
 }
 
+// SetImage notes what EKS's AMI type, and a launch template, say of a managed group's nodes.
+func (g *Group) SetImage(amiType string, launchTemplate bool) {
+	g.Windows, g.Custom = strings.HasPrefix(amiType, "WINDOWS_"), amiType == "CUSTOM" || launchTemplate
+}
+
 // Node is a Kubernetes Node on EC2 or a hybrid one. Fargate's are covered by their profile.
 type Node struct {
 	Name     string `json:"name"`

@@ -68,6 +68,9 @@ const (
 	FromGuard Origin = "guard"
 )
 
+// IsCore reports whether the origin is EKS or Kubernetes, without which there is no verdict.
+func (o Origin) IsCore() bool { return o == FromEKS || o == FromKubernetes }
+
 // Failure says why a fact is unknown, and what to do about it.
 type Failure struct {
 	Origin Origin `json:"origin"`

@@ -7,11 +7,6 @@ import (
 	"strings"
 )
 
-// IsCoreFailure reports whether a failure is of EKS or Kubernetes, without which there is no verdict.
-func IsCoreFailure(f *Failure) bool {
-	return f != nil && (f.Origin == FromEKS || f.Origin == FromKubernetes)
-}
-
 // IsSymptomFailure reports whether a failure hides only what an audit looks for.
 func (c *Cluster) IsSymptomFailure(f Failure) bool {
 	return slices.ContainsFunc([]*Failure{c.Requests.Failure, c.Claims.Failure}, func(own *Failure) bool { return own != nil && *own == f })

@@ -139,7 +139,7 @@ func (a *assembly) addObject(o *object, op identity.EditOp) {
 		a.Change.AWSAuth = append(a.Change.AWSAuth, identity.AWSAuthEdit{Op: identity.Delete, Source: o.source})
 		return
 	}
-	for _, key := range []string{identity.MapRoles, identity.MapUsers, identity.MapAccounts} {
+	for _, key := range identity.ReadKeys {
 		if section, earlier := o.auth.Sections[key], a.keyFrom[key]; section != nil {
 			if a.keyFrom[key] = section; earlier != nil && earlier.Text != section.Text {
 				a.conflict(key+" of aws-auth", earlier.Placement.Source, section.Placement.Source)

@@ -205,12 +205,12 @@ func (r stackResource) addEntry(a *assembly) {
 
 func (r stackResource) addGroup(a *assembly) {
 	if arn, ok := r.arn(a, []string{"NodeRole"}, []string{"PodExecutionRoleArn"}, []string{"Config", "podExecutionRoleArn"}); ok {
-		image := r.text("AmiType")
-		a.addGroup(identity.Update, identity.Group{
+		group := identity.Group{
 			Name: cmp.Or(r.text("NodegroupName"), r.text("FargateProfileName"), r.text("Config", "fargateProfileName"), r.id), RoleARN: arn, Source: r.source(),
-			Fargate: strings.Contains(r.kind(), "Fargate"), Windows: strings.HasPrefix(image, "WINDOWS_"),
-			Custom: image == "CUSTOM" || r.property("LaunchTemplate").exists(),
-		})
+			Fargate: strings.Contains(r.kind(), "Fargate"),
+		}
+		group.SetImage(r.text("AmiType"), r.property("LaunchTemplate").exists())
+		a.addGroup(identity.Update, group)
 	}
 }
 

@@ -78,7 +78,8 @@ func (p *plan) clusterOf(r *planResource) (name, region string) {
 	provider := p.Configuration.Providers[p.block(r).Provider]
 	host := (&trace{p, "aws_eks_cluster", maxFollowed}).expression(scope{module: moduleSteps(provider.Module)}, provider.Expressions["host"])
 	if cluster := onlyOne(host); cluster != nil {
-		return clusterName(cluster.after()), p.region(cluster.after())
+		after := cluster.after()
+		return clusterName(after), p.region(after)
 	}
 	if arn := strings.Split(jsonNode(provider.Expressions["config_context"]).get("constant_value").text(), ":"); len(arn) == 6 && arn[2] == "eks" {
 		return identity.LastSegment(arn[5]), arn[3]

@@ -27,6 +27,7 @@ const dataResource = "kubernetes_config_map_v1_data"
 
 func (g planning) addKubernetes(resources []*planResource) {
 	var removals, writes, keyWrites []func()
+	several := g.hasSeveralClusters()
 	for _, r := range resources {
 		cluster, region := g.clusterOf(r)
 		if cluster != "" && !g.is(cluster, region) {
@@ -34,13 +35,14 @@ func (g planning) addKubernetes(resources []*planResource) {
 			continue
 		}
 		var old, next *object
-		if before := r.before(); !before.isNull() && !g.New {
+		before := r.before()
+		if !before.isNull() && !g.New {
 			old = kubernetesKinds[r.Type](g, before)
 		}
 		if !r.Change.Actions.Delete() {
 			next = kubernetesKinds[r.Type](g, r.after())
 		}
-		if cmp.Or(old, next) != nil && cluster == "" && g.hasSeveralClusters() {
+		if cmp.Or(old, next) != nil && cluster == "" && several {
 			g.gap(g.source(r), "the plan has several clusters, and which of them "+r.Address+" is for cannot be told",
 				"Set its provider's host directly from the cluster's resource or data source.")
 			continue
@@ -48,7 +50,7 @@ func (g planning) addKubernetes(resources []*planResource) {
 		if next != nil {
 			g.checkOverwrite(r, next)
 		}
-		if old != nil && slices.Contains(r.Change.Actions, tfjson.ActionDelete) && (next == nil || next.class != nil) && !r.before().get("apply_only").isTrue() {
+		if old != nil && slices.Contains(r.Change.Actions, tfjson.ActionDelete) && (next == nil || next.class != nil) && !before.get("apply_only").isTrue() {
 			removals = append(removals, func() { g.remove(r, old) })
 		}
 		switch {

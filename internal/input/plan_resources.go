@@ -183,11 +183,12 @@ func (g planning) group(action identity.Action, v values) {
 		attribute = "pod_execution_role_arn"
 	}
 	if arn, ok := g.roleOf(v, attribute); ok {
-		image := v.get("ami_type").text()
-		g.addGroup(action, identity.Group{
+		group := identity.Group{
 			Name: cmp.Or(g.text(v, "node_group_name"), g.text(v, "fargate_profile_name"), v.resource.Address), RoleARN: arn, Source: g.source(v.resource),
-			Fargate: fargate, Windows: strings.HasPrefix(image, "WINDOWS_"), Custom: image == "CUSTOM" || v.get("launch_template", "0").exists(),
-		})
+			Fargate: fargate,
+		}
+		group.SetImage(v.get("ami_type").text(), v.get("launch_template", "0").exists())
+		g.addGroup(action, group)
 	}
 }
 

@@ -23,8 +23,9 @@ func (r *Result) Summary(against string) string {
 	if r.Skipped > 0 {
 		skipped = append(skipped, fmt.Sprintf("%d with no bearing on node identity", r.Skipped))
 	}
+	redact := r.Redactor()
 	for _, name := range slices.Sorted(maps.Keys(r.OtherClusters)) {
-		skipped = append(skipped, fmt.Sprintf("%d of another cluster (%s)", r.OtherClusters[name], r.Redactor()(name)))
+		skipped = append(skipped, fmt.Sprintf("%d of another cluster (%s)", r.OtherClusters[name], redact(name)))
 	}
 	text := "Checked " + strings.Join(checked, ", ") + " against " + against
 	switch {

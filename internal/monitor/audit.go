@@ -63,7 +63,7 @@ func (a *Auditor) once(ctx context.Context) {
 
 	seen := observe(began, result.Findings, cluster.Failures())
 	seen.launching = len(cluster.Claims.Value) > 0
-	if !slices.ContainsFunc(cluster.Failures(), func(f identity.Failure) bool { return identity.IsCoreFailure(&f) }) {
+	if !slices.ContainsFunc(seen.failing, identity.Origin.IsCore) {
 		metrics.AuditTime.WithLabelValues().Set(float64(began.Unix()))
 	}
 	a.publish(seen.after(a.open))

@@ -14,7 +14,7 @@ var awsAuthKey = rule{id: awsAuthKeyID, check: func(r *review) {
 		return
 	}
 	was, is := r.awsAuth()
-	for _, key := range []string{identity.MapRoles, identity.MapUsers, identity.MapAccounts} {
+	for _, key := range identity.ReadKeys {
 		s := is.Misspelled(key)
 		if s == nil {
 			continue

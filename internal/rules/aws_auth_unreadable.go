@@ -51,10 +51,8 @@ func whyUnreadable(s *identity.Section) string {
 	if s.Unreadable != "" && !strings.HasPrefix(s.Unreadable, "line ") && bareTemplate.MatchString(s.Text) {
 		return "a value starts with an unquoted {{, which YAML takes for a map"
 	}
-	if runes := []rune(s.Unreadable); len(runes) > maxQuoted {
-		return string(runes[:maxQuoted]) + "…"
-	}
-	return s.Unreadable
+	kept, ellipsis := shorten(s.Unreadable)
+	return kept + ellipsis
 }
 
 var (

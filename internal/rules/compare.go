@@ -34,10 +34,17 @@ func (r *review) mayMend(p pair) bool {
 	return wellFormed(p.is) && !wellFormed(p.was)
 }
 
+func (r *review) repairOrNone() Excuse {
+	if r.repair {
+		return repairExcuse
+	}
+	return Excuse{}
+}
+
 // excuse returns what a repair does for the consumer. It never excuses a new node class.
 func (r *review) excuse(p pair) Excuse {
-	if r.repair && (p.was != nil || p.is.Kind == identity.KindMapping) {
-		return repairExcuse
+	if p.was != nil || p.is.Kind == identity.KindMapping {
+		return r.repairOrNone()
 	}
 	return Excuse{}
 }
@@ -54,7 +61,7 @@ func (r *review) compare(p pair) {
 	var likely *breakage
 	for _, problem := range reportable(p) {
 		b := &breakage{Problem: problem, rule: string(problem.Cause), severity: Error, pairs: []pair{p}}
-		switch {
+		switch gaps := r.gapsCuring(p.is, problem); {
 		case problem.Faults == 0:
 			if !altered && hasCause(p.was, problem.Cause) {
 				continue
@@ -64,8 +71,8 @@ func (r *review) compare(p pair) {
 			if b.breaks = true; p.was.Faults&p.is.Faults&identity.NoRole != 0 && !altered {
 				b.severity = Warning // No node can run under a role that is gone, so this is a clean-up.
 			}
-		case altered && len(r.gapsCuring(p.is, problem)) > 0:
-			doubts.Add(r.gapsCuring(p.is, problem)...)
+		case altered && len(gaps) > 0:
+			doubts.Add(gaps...)
 			continue
 		case altered && len(problem.Doubts)+len(p.unseen) > 0:
 			likely = b

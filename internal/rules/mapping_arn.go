@@ -32,7 +32,7 @@ func (r *review) whyNoMatch(m *identity.Mapping) string {
 		return arn + " is a session, not its role"
 	case strings.Contains(m.ARN, "*"):
 		return arn + " has a wildcard, which aws-auth does not expand"
-	case hasVariable(m.ARN):
+	case HasVariable(m.ARN):
 		return arn + " holds a variable that was never expanded"
 	case m.Target.IsZero():
 		return arn + " is not a role's ARN"

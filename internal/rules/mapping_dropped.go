@@ -59,13 +59,6 @@ func (r *review) checkDropped(role identity.Principal, mapping *identity.Consume
 	}
 }
 
-func (r *review) repairOrNone() Excuse {
-	if r.repair {
-		return repairExcuse
-	}
-	return Excuse{}
-}
-
 // removesGroupOf reports whether the change also deletes a group that used the role, so that it is a clean-up.
 func (r *review) removesGroupOf(role identity.Principal) bool {
 	return slices.ContainsFunc(r.change.Groups, func(c identity.GroupChange) bool {

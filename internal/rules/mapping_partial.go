@@ -12,7 +12,7 @@ var mappingPartial = rule{id: "mapping-partial", check: func(r *review) {
 		return
 	}
 	was, is := r.awsAuth()
-	for _, key := range []string{identity.MapRoles, identity.MapUsers, identity.MapAccounts} {
+	for _, key := range identity.ReadKeys {
 		old := map[[2]string]int{}
 		for _, flaw := range was.Section(key).Flaws {
 			old[[2]string{flaw.ARN, flaw.What}]++

@@ -12,6 +12,11 @@ import (
 // NotChecked is the ID of the rule that reports what a failed read left undecided.
 const NotChecked = "not-checked"
 
+// Unchecked returns the warning for a failure that is tied to no consumer.
+func Unchecked(why identity.Failure) Finding {
+	return Finding{Rule: NotChecked, Severity: Warning, Failure: &why, Message: "Not checked: " + why.Reason + ".", Fix: Fix{Text: why.Fix}}
+}
+
 // unsure is something that could not be checked.
 type unsure struct {
 	role           identity.Principal
@@ -58,7 +63,9 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 	}
 	gaps := slices.DeleteFunc(slices.Clone(r.change.Gaps), func(gap identity.Gap) bool { return gap.Minor })
 	for _, gap := range gaps {
-		r.report(Finding{Severity: usual, Location: gap.Source, Failure: &gap.Failure, Message: "Not checked: " + gap.Reason + ".", Fix: Fix{Text: gap.Fix}})
+		f := Unchecked(gap.Failure)
+		f.Severity, f.Location = usual, gap.Source
+		r.report(f)
 	}
 
 	// One failure is one finding, however many consumers it leaves undecided.
@@ -116,9 +123,7 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 func rootFailure(doubts identity.Doubts) identity.Failure {
 	at := slices.IndexFunc(doubts, func(d identity.Doubt) bool { return strings.Contains(d.Reason, "eks:DescribeCluster") })
 	if at < 0 {
-		at = slices.IndexFunc(doubts, func(d identity.Doubt) bool {
-			return d.Origin == identity.FromEKS || d.Origin == identity.FromKubernetes
-		})
+		at = slices.IndexFunc(doubts, func(d identity.Doubt) bool { return d.Origin.IsCore() })
 	}
 	return doubts[max(at, 0)].Failure
 }

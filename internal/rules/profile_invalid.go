@@ -6,7 +6,7 @@ import "github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 var profileInvalid = rule{id: string(identity.ProfileInvalid),
 	cause: func(_ *review, b *breakage) string {
 		cause := "spec.instanceProfile is " + quote(b.lead().Profile)
-		if hasVariable(b.lead().Profile) {
+		if HasVariable(b.lead().Profile) {
 			return cause + ", which holds a variable that was never expanded"
 		}
 		return cause + ", and it must be a profile's bare name"

@@ -173,7 +173,7 @@ func (r *review) undo(b *breakage) Fix {
 		return fix
 	}
 	old := was.Identity.Mapping
-	fix := r.mappingFix(was.Role, identity.NewMapping(old.ARN, old.Username, old.Groups, identity.Source{}))
+	fix := mappingFix(was.Role, identity.NewMapping(old.ARN, old.Username, old.Groups, identity.Source{}))
 	fix.Text = "Keep the role's item in mapRoles as it was, until no node uses the role:"
 	if b.Cause == identity.MappingOverridden {
 		fix.Text = fmt.Sprintf("Remove the item at %s; whoever it is for needs a separate role. Keep only this one:", b.lead().Identity.Mapping.Place())

@@ -9,7 +9,7 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-func (r *review) mappingFix(role identity.Principal, m *identity.Mapping) Fix {
+func mappingFix(role identity.Principal, m *identity.Mapping) Fix {
 	return Fix{Mapping: m, Change: &identity.Change{AWSAuth: []identity.AWSAuthEdit{{Op: identity.Unmap, Role: role}, {Op: identity.Append, Mapping: m}}}}
 }
 
@@ -45,7 +45,7 @@ func (r *review) mappingRemedy(b *breakage, want identity.Requirement) Fix {
 			text = sentences("If the role is a person's, take "+identity.GroupNodes+" out of its groups. If it is for nodes:", text)
 		}
 	}
-	fix := r.mappingFix(a.Role, identity.NewMapping(a.Role.ARN(a.RoleName), want.Username(), groups, identity.Source{}))
+	fix := mappingFix(a.Role, identity.NewMapping(a.Role.ARN(a.RoleName), want.Username(), groups, identity.Source{}))
 	if b.Line != nil && b.Line.Target.IsZero() {
 		fix.Change.AWSAuth[0].Mapping = b.Line
 	}

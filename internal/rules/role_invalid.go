@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"strings"
-
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
@@ -14,7 +12,7 @@ var roleInvalid = rule{id: string(identity.RoleInvalid),
 			return "neither spec.role nor spec.instanceProfile is set"
 		case !a.Role.IsZero():
 			return "spec.role is " + quote(a.Class.Role) + ", and Karpenter releases that serve v1beta1 accept only a bare name there"
-		case hasVariable(a.Class.Role):
+		case HasVariable(a.Class.Role):
 			return "spec.role is " + quote(a.Class.Role) + ", which holds a variable that was never expanded"
 		default:
 			return "spec.role is " + quote(a.Class.Role) + ", and a role's name is 1 to 64 letters, digits and +=,.@_-"
@@ -30,5 +28,3 @@ var roleInvalid = rule{id: string(identity.RoleInvalid),
 		return Fix{Text: "Set spec.role to " + a.RoleName + ".", Change: &identity.Change{Classes: []identity.ClassChange{{Class: class}}}}
 	},
 }
-
-func hasVariable(text string) bool { return strings.ContainsAny(text, "${<") }

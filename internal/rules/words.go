@@ -52,11 +52,20 @@ func others(consumers []string) string {
 
 // quote quotes a user's text, cut to a length that a message can carry.
 func quote(text string) string {
-	if runes := []rune(text); len(runes) > maxQuoted {
-		return strconv.Quote(string(runes[:maxQuoted])) + "…"
-	}
-	return strconv.Quote(text)
+	kept, ellipsis := shorten(text)
+	return strconv.Quote(kept) + ellipsis
 }
+
+// shorten cuts a user's text to a length that a message can hold. The ellipsis is empty if all of it fits.
+func shorten(text string) (kept, ellipsis string) {
+	if runes := []rune(text); len(runes) > maxQuoted {
+		return string(runes[:maxQuoted]), "…"
+	}
+	return text, ""
+}
+
+// HasVariable reports whether a name still holds a template's variable or placeholder.
+func HasVariable(name string) bool { return strings.ContainsAny(name, "${<") }
 
 // example shows a username as a node would have it.
 func example(username string) string {
