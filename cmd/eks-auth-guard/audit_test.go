@@ -62,6 +62,7 @@ func TestAuditTiesSymptomsToCauses(t *testing.T) {
 	audit("EC2 ended a claim's instance, under a key of the account's own", "deny nodes-not-joining", launched(time.Minute), ended, ownKey)
 	audit("an unmapped role does not explain an instance that EC2 ended", "deny role-not-mapped nodes-not-joining", launched(time.Minute), ended, ownKey, scenario.Mapping(scenario.Managed))
 	audit("the default key is disabled", "deny nodes-not-joining", launched(time.Minute), ended, ownKey, func(w *scenario.World) { w.Keys["own"] = fakeaws.Key{State: "Disabled"} })
+	audit("a default key that is Updating is only a suspect", "deny nodes-not-joining", launched(time.Minute), ended, ownKey, func(w *scenario.World) { w.Keys["own"] = fakeaws.Key{State: "Updating"} })
 	audit("a Spot instance is reclaimed at once", "allow", launched(time.Minute), func(w *scenario.World) {
 		w.Instances[fakeaws.InstanceID(9)] = fakeaws.Instance{EndReason: "Server.SpotInstanceTermination"}
 	})

@@ -6,8 +6,6 @@ import (
 	"strings"
 )
 
-const keyEnabled = "Enabled"
-
 // Assess finds what keeps a consumer's nodes from launching and logging in as nodes.
 func (v View) Assess(c *Consumer) *Assessment {
 	a := &Assessment{Consumer: c, Problems: slices.Clone(c.problems), Doubts: slices.Clone(c.doubts)}
@@ -51,9 +49,7 @@ func (v View) assessKeys(a *Assessment) {
 	for _, name := range a.Class.Keys {
 		key := v.AskKey(name)
 		a.Doubts.Add(key.bestEffort()...)
-		// A multi-Region key is Updating for a few seconds, and stays usable meanwhile.
-		usable := key.Value.Symmetric && (key.Value.State == keyEnabled || key.Value.State == "Updating")
-		if key.Decided() && !usable {
+		if key.Decided() && (!key.Value.Symmetric || !key.Value.Enabled()) {
 			a.Problems = append(a.Problems, Problem{Cause: VolumeKey, Faults: BadKey, Key: name})
 		}
 	}

@@ -124,6 +124,11 @@ type Key struct {
 	CustomerManaged bool   `json:"customerManaged"`
 }
 
+const keyEnabled = "Enabled"
+
+// Enabled reports whether the key can be used. A multi-Region key is Updating for a few seconds, and stays usable meanwhile.
+func (k Key) Enabled() bool { return k.State == keyEnabled || k.State == "Updating" }
+
 // Group is a managed node group or a Fargate profile.
 type Group struct {
 	Name    string `json:"name"`

@@ -30,7 +30,7 @@ func (r *review) keySuspect(a *identity.Assessment) (evidence, fix string) {
 		switch key := r.after.AskKey(name); {
 		case key.Failure != nil:
 			evidence, unread = sentences(evidence, fmt.Sprintf("Nothing is known of %s %s: %s.", whose, name, key.Failure.Reason)), append(unread, name)
-		case key.State == identity.Absent || key.Value.CustomerManaged && key.Value.State != "Enabled":
+		case key.State == identity.Absent || key.Value.CustomerManaged && !key.Value.Enabled():
 			return sentences(evidence, fmt.Sprintf("No volume can be encrypted with %s %s, which is %s.", whose, name, cmp.Or(key.Value.State, "missing"))),
 				"Enable that key again, or name an enabled one in kmsKeyID for every volume."
 		case key.Value.CustomerManaged:
