@@ -16,9 +16,9 @@ import (
 
 type checkFlags struct {
 	*verdictFlags
-	files, deletions, add, remove []string
-	mode                          string
-	newCluster                    bool
+	files, deletions, parameters, add, remove []string
+	mode                                      string
+	newCluster                                bool
 }
 
 func newCheck(c *common) *cobra.Command {
@@ -41,6 +41,7 @@ func newCheck(c *common) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, "`FILE` or folder to apply, or - for standard input; may be repeated")
 	flags.StringArrayVar(&f.deletions, "delete", nil, "`FILE` or folder of Kubernetes objects to delete; may be repeated")
+	flags.StringArrayVar(&f.parameters, "parameter", nil, "value of a CloudFormation parameter, as `NAME=VALUE`; may be repeated")
 	choiceFlag(cmd, &f.mode, "set-auth-mode", "", "what if the authentication mode were this",
 		string(identity.ModeConfigMap), string(identity.ModeBoth), string(identity.ModeAPI))
 	flags.StringArrayVar(&f.add, "add-access-entry", nil, "what if this entry were created, as `ARN=TYPE`; may be repeated")
@@ -62,6 +63,9 @@ func check(cmd *cobra.Command, c *common, f *checkFlags) error {
 	}
 	files, err := input.Read(f.files, f.deletions, cmd.InOrStdin())
 	if err != nil {
+		return err
+	}
+	if err := files.SetParameters(f.parameters); err != nil {
 		return err
 	}
 	k, target, err := f.target(cmd, c, files, whatIf)

@@ -149,7 +149,7 @@ const handWrittenStack = `
 Parameters:
   ClusterName: {Type: String}
   Kind: {Type: String, Default: windows}
-  Outside: {Type: String}
+  Outside: {Type: String, NoEcho: true}
 Conditions:
   IsWindows: !Equals [!Ref Kind, windows]
   IsLinux: !Not [!Condition IsWindows]
@@ -171,6 +171,21 @@ Resources:
     Type: AWS::EKS::AccessEntry
     Properties: {ClusterName: !Ref ClusterName, PrincipalArn: !Ref Outside}
 `
+
+func TestCheckTakesTheParametersOfTemplates(t *testing.T) {
+	s, both := newSession(t, "testdata/parameters.txt"), against(t, scenario.Both)
+	check := func(name, want string, flags ...string) string {
+		return s.expect(name, want, handWrittenStack, append([]string{"check", both, "-f", "-"}, flags...)...)
+	}
+	const outside = "--parameter=Outside=" + scenario.IAM + ":role/"
+	check("a value overrides a default, and decides a condition", "deny entry-wrong-type not-checked", "--parameter=Kind=linux")
+	check("the stack is another cluster's", "allow", "--parameter=ClusterName=staging")
+	if output := check("a NoEcho value counts, and is not printed", "deny entry-wrong-type entry-wrong-type", outside+"karpenter-node"); strings.Contains(output, "karpenter-node") {
+		t.Errorf("a NoEcho value is printed:\n%s", output)
+	}
+	check("a name is misspelled", "refuse", "--parameter=kind=linux")
+	check("a value is missing", "refuse", "--parameter=Kind")
+}
 
 func TestCheckJudgesTemplatesAndConfigs(t *testing.T) {
 	s := newSession(t, "testdata/templates.txt")

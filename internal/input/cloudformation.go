@@ -18,6 +18,8 @@ type template struct {
 	root node
 	// resources are by logical ID.
 	resources map[string]node
+	// given are the values of parameters that the user has set.
+	given map[string]string
 }
 
 // stacks is every template that was given, since they may refer to one another.
@@ -120,6 +122,9 @@ var stackKinds = map[string]struct {
 }
 
 func (s *stacks) addTo(a *assembly) {
+	for _, t := range s.templates {
+		t.addSecrets(a)
+	}
 	for r := range s.all() {
 		s.steps = 0
 		if strings.HasPrefix(r.id, "Fn::ForEach") && r.node.anyText(func(text string) bool { return strings.HasPrefix(text, "AWS::EKS::") }) {
@@ -155,7 +160,7 @@ func (s *stacks) addTo(a *assembly) {
 
 func (r stackResource) unresolved(a *assembly, what string) identity.Failure {
 	why := a.gap(r.source(), fmt.Sprintf("for %s, %s is not known until the stack is deployed", r.id, what),
-		"Check it together with the templates that it refers to, or a copy whose parameters have their values as defaults.")
+		"Give its parameters with --parameter NAME=VALUE, and check it together with the templates that it refers to.")
 	if r.kind() == "AWS::EKS::AccessEntry" {
 		a.lastGapMayCure(identity.NoLogin, false)
 	}

@@ -152,24 +152,7 @@ func (s *stacks) ref(t *template, name string) string {
 	}[name]; known {
 		return pseudo
 	}
-	// CDK gives the parameters of nested stacks names that are unique in the app.
-	if strings.HasPrefix(name, "referenceto") {
-		for r := range s.all() {
-			if given := r.node.get("Properties", "Parameters", name); given.exists() && r.template != t && given.get("Ref").text() != name {
-				return s.evaluate(r.template, given)
-			}
-		}
-	}
-	switch parameter, namesCluster := t.root.get("Parameters", name), strings.HasSuffix(strings.ToLower(name), "clustername"); {
-	case namesCluster && !s.New && cmp.Or(parameter.get("Default").text(), s.Name) != s.Name:
-		// The default may be an example, or the template may be another cluster's.
-	case parameter.get("NoEcho").isTrue() || strings.HasPrefix(parameter.get("Type").text(), "AWS::SSM::"):
-	case parameter.get("Default").exists():
-		return parameter.get("Default").text()
-	case parameter.exists() && namesCluster:
-		return cmp.Or(s.Name, identity.Placeholder(name))
-	}
-	return unresolved
+	return s.parameter(t, name)
 }
 
 // output returns the value of the first output of any template that passes a test.

@@ -111,7 +111,10 @@ func (f *Files) recognise(from file, root node) error {
 	case root.get("kind").exists():
 		return f.addAll(from, []node{root}, "", "")
 	case root.get("Resources").is(yaml.MappingNode):
-		return awsSide(func() error { f.templates = append(f.templates, &template{file: from, root: root}); return nil })
+		return awsSide(func() error {
+			f.templates = append(f.templates, &template{file: from, root: root, given: map[string]string{}})
+			return nil
+		})
 	case root.get("@level").exists():
 		mistake = "it is the log of terraform plan -json; give the output of: terraform show -json PLAN"
 	case root.get("format_version").exists() && root.get("resource_changes").exists():
