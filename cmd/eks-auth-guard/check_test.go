@@ -86,7 +86,7 @@ func TestCheckJudgesWhatIfs(t *testing.T) {
 	s.expect("there is no change", "refuse", "", "check", against(t))
 }
 
-// The plans are Terraform's own; testdata/regenerate.sh makes them.
+// The plans are Terraform's and OpenTofu's own; testdata/regenerate.sh makes them.
 func TestCheckJudgesTerraformPlans(t *testing.T) {
 	s, both := newSession(t, "testdata/plans.txt"), against(t, withEntries...)
 	plan := func(name, want, file, facts string) string {
@@ -99,6 +99,8 @@ func TestCheckJudgesTerraformPlans(t *testing.T) {
 	plan("an entry moves and another is forgotten", "allow", "move-and-forget", against(t, scenario.API))
 	plan("a role is replaced under its entry", "deny entry-stale", "replace-role", against(t, scenario.API))
 	plan("a role is replaced, and aws-auth may take over", "warn entry-stale", "replace-role", both)
+	plan("a role is replaced, and aws-auth would not serve its Windows nodes", "deny entry-stale", "replace-role", "--snapshot=testdata/snapshot-v1.json")
+	plan("OpenTofu replaces a role under its entry", "deny entry-stale", "replace-role-opentofu", against(t, scenario.API))
 	plan("an entry is replaced", "warn entry-gap", "replace-entry", both)
 	plan("a group with a role of its own is deleted", "allow", "delete-group", against(t, scenario.Both))
 	plan("a group takes a shared role with it", "deny role-not-mapped", "delete-group", against(t, scenario.Both, scenario.Stored(scenario.Class("shared", "role: managed-node"))))

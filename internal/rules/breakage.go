@@ -71,12 +71,16 @@ func (r *review) addBreakage(b *breakage) {
 		r.breakages, r.byCause[key] = append(r.breakages, b), b
 		return
 	}
-	// The gravest consumer sets the weight of the finding.
+	// The gravest consumer sets the weight of the finding, and one that breaks leads those that are only at risk.
+	if other.Faults == 0 && b.Faults != 0 {
+		other.pairs, other.location = slices.Insert(other.pairs, 0, p), b.location
+	} else {
+		other.pairs = append(other.pairs, p)
+	}
 	if b.severity == Error && (other.severity != Error || b.excuse.Kind == "") {
 		other.severity, other.excuse = b.severity, b.excuse
 	}
 	other.Faults, other.breaks = other.Faults|b.Faults, other.breaks || b.breaks
-	other.pairs = append(other.pairs, p)
 	other.Doubts.Add(b.Doubts...)
 }
 

@@ -37,7 +37,7 @@ func (r *review) entryRemedy(b *breakage, want identity.Requirement) Fix {
 		return fix
 	case entry != nil && !entry.Source.IsZero():
 		return r.separateRole(b, "EKS gives it "+entryOf(entry))
-	case entry != nil && !r.coveredByAWSAuth(a) && r.workingUser(a.Role) != nil && r.harmedBy(fix.Change, b) == nil:
+	case entry != nil && !a.Identity.Stale && !r.coveredByAWSAuth(a) && r.workingUser(a.Role) != nil && r.harmedBy(fix.Change, b) == nil:
 		return r.separateRole(b, "replacing its entry would lock out "+r.workingUser(a.Role).String()+" for a moment")
 	case entry != nil:
 		fix.Text = r.replacementText(b, access)
@@ -64,7 +64,7 @@ func (r *review) replacementText(b *breakage, access string) string {
 	id := a.Identity
 	text := "An entry's type cannot be edited. Replace it with " + access
 	if id.Stale {
-		text = "Replace it with " + access
+		text = "Replace the entry with " + access
 	}
 	text += " (in Terraform or CDK, if they own it). This needs iam:PassRole"
 

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Makes plans/ and cdk.out/ again with the real Terraform and CDK. Nothing contacts AWS.
+# Makes plans/ and cdk.out/ again with the real Terraform, OpenTofu and CDK. Nothing contacts AWS.
 #
-# It needs terraform with its aws and kubernetes providers in $PLUGINS, node with aws-cdk-lib in $NODE_PATH,
+# It needs terraform and tofu, the aws and kubernetes providers of both in $PLUGINS, node with aws-cdk-lib in $NODE_PATH,
 # and the environment that `make demo KEEP=1` prints: the kubernetes provider asks an API server for its schemas.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
@@ -11,19 +11,20 @@ export CHECKPOINT_DISABLE=1 AWS_EC2_METADATA_DISABLED=true KUBE_CONFIG_PATH="$KU
 
 # plan CONFIGURATION NAME FLAG...
 plan() {
-	[ -d "$work/$1" ] || {
-		cp -R "$here/terraform/$1" "$work/$1"
-		cp "$here/terraform/providers.tf" "$work/$1"
-		[ ! -f "$work/$1/state.json" ] || mv "$work/$1/state.json" "$work/$1/terraform.tfstate"
-		terraform -chdir="$work/$1" init -plugin-dir="$PLUGINS" >/dev/null
+	folder=$work/$tool-$1 name=$2
+	[ -d "$folder" ] || {
+		cp -R "$here/terraform/$1" "$folder"
+		cp "$here/terraform/providers.tf" "$folder"
+		[ ! -f "$folder/state.json" ] || mv "$folder/state.json" "$folder/terraform.tfstate"
+		"$tool" -chdir="$folder" init -plugin-dir="$PLUGINS" >/dev/null
 	}
-	folder=$work/$1 name=$2
 	shift 2
-	terraform -chdir="$folder" plan -refresh=false -out=plan "$@" >/dev/null
-	terraform -chdir="$folder" show -json plan | sed -E 's|"[a-z.]+/hashicorp/|"hashicorp/|g' >"$here/plans/$name.json"
+	"$tool" -chdir="$folder" plan -refresh=false -out=plan "$@" >/dev/null
+	"$tool" -chdir="$folder" show -json plan | sed -E 's|"[a-z.]+/hashicorp/|"hashicorp/|g' >"$here/plans/$name.json"
 }
 
 mkdir -p "$here/plans" "$here/cdk.out"
+tool=terraform
 plan modules modules
 plan new-cluster new-cluster
 plan existing move-and-forget
@@ -32,6 +33,8 @@ plan existing replace-entry -replace=aws_eks_access_entry.karpenter
 plan existing delete-group -var groups=0
 plan existing enter-api-mode -var mode=API
 plan existing destroy -destroy
+tool=tofu
+plan existing replace-role-opentofu -replace=aws_iam_role.karpenter
 
 node "$here/cdk/app.js" "$work/cdk.out"
 cp "$work"/cdk.out/cdk.out "$work"/cdk.out/Roles.template.json "$work"/cdk.out/Platform.template.json "$work"/cdk.out/PlatformAccess*.template.json "$here/cdk.out"
