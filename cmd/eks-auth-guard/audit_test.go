@@ -74,6 +74,20 @@ func TestAuditTiesSymptomsToCauses(t *testing.T) {
 	})
 	audit("an administrator's role is gone", "warn admin-role-missing", none, scenario.Mapping(scenario.Managed, scenario.Karpenter, scenario.Admin("AWSReservedSSO_Admin_0123")))
 	audit("an administrator's entry has lost its role", "warn admin-role-missing", none, scenario.Both, scenario.Entry("gone", identity.Standard, identity.AdminPolicy))
+	audit("an administrator's entry is older than its role", "warn admin-role-missing", none, scenario.API, scenario.Role("admin", fakeaws.Role{Created: scenario.Now}))
+	audit("hybrid nodes have an entry", "allow", none, scenario.API, scenario.HybridNode, scenario.Entry("gpu-node", identity.HybridLinux))
+	audit("hybrid nodes have no identity", "deny hybrid-unmapped", none, scenario.API, scenario.HybridNode)
+	audit("API mode ignores the mapping of a role that is gone", "warn mapping-ignored", none, scenario.API, scenario.Mapping(scenario.Linux("gone")))
+	audit("a role is missing from an immutable aws-auth", "deny role-not-mapped aws-auth-immutable", none, scenario.Mapping(scenario.Managed), func(w *scenario.World) { w.AWSAuth.Immutable = new(true) })
+	audit("EC2 ended an instance for a reason of its own", "deny nodes-not-joining", launched(time.Minute), ownKey, func(w *scenario.World) {
+		w.Instances[fakeaws.InstanceID(9)] = fakeaws.Instance{EndReason: "Client.InstanceInitiatedShutdown: Instance initiated shutdown"}
+	})
+	windows := scenario.Stored(scenario.Class("windows", "role: gpu-node"+scenario.OnWindows))
+	overridden := func(item string) scenario.Given {
+		return scenario.Mapping(scenario.Managed, scenario.Karpenter, scenario.Linux("gpu-node"), item)
+	}
+	audit("a fix does not mix the needs of Auto Mode and Windows", "deny mapping-overridden mapping-groups auto-mode-entry", none,
+		overridden(scenario.Item("gpu-node", identity.DNSUsername)), scenario.Stored(scenario.AutoModeClass("auto", "gpu-node")), windows)
 	audit("aws-auth is unreadable", "deny aws-auth-unreadable", launched(9*time.Minute), scenario.Mapping("["))
 	audit("EC2 may not be read", "warn not-checked", none, running, scenario.Failing("ec2", fakeaws.Denied))
 

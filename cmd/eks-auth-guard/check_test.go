@@ -54,6 +54,13 @@ func TestCheckJudgesManifests(t *testing.T) {
 	rig.Contains(t, check("a line inside mapRoles", "deny mapping-username", yamlOf(t, scenario.AWSAuth(scenario.Managed, scenario.Session("karpenter-node"), scenario.Operator))), "stdin:7 ")
 	s.expect("aws-auth is deleted", "deny aws-auth-deleted admin-access", yamlOf(t, withGPU), "check", healthy, "--delete", "-")
 
+	terminating := "--snapshot=" + write(t, "terminating.json", snapshotOf(t, scenario.Healthy(), func(c *identity.Cluster) {
+		for i := range c.Classes.Value {
+			c.Classes.Value[i].Terminating = true
+		}
+	}))
+	s.expect("the role of a class that is being deleted is dropped", "warn leaving-nodes", yamlOf(t, scenario.AWSAuth(scenario.Managed, scenario.Operator)), "check", terminating, "-f", "-")
+
 	applied := "--snapshot=" + write(t, "applied.json", snapshotOf(t, scenario.Healthy(), func(c *identity.Cluster) {
 		if c.AWSAuth.Value != nil {
 			c.AWSAuth.Value.Applied = []string{identity.MapRoles}
@@ -77,6 +84,15 @@ func TestCheckJudgesWhatIfs(t *testing.T) {
 	s.expect("API mode, from CONFIG_MAP", "deny mapping-ignored admin-access mapping-inert", "", "check", against(t), "--set-auth-mode=API")
 	s.expect("API mode, with the entries", "allow", "", "check", against(t, scenario.Both, scenario.Entry("managed-node", identity.EC2Linux),
 		scenario.Entry("admin", identity.Standard, identity.AdminPolicy)), "--set-auth-mode=API", "--add-access-entry="+karpenter+"=EC2_LINUX")
+	migrating := func(items ...string) string {
+		return against(t, scenario.API, scenario.Both, scenario.Mapping(items...), scenario.Role("gpu-node", fakeaws.Role{Path: "/platform/"}))
+	}
+	s.expect("API mode, with the mapping of a role that is gone", "warn mapping-ignored", "", "check", migrating(scenario.Linux("gone")), "--set-auth-mode=API")
+	monitored := migrating(scenario.Item("gpu-node", identity.DNSUsername, identity.GroupNodes, "monitoring"))
+	s.expect("API mode, with a group that no entry gives", "deny mapping-ignored", "", "check", monitored, "--set-auth-mode=API")
+	s.expect("an entry has its role's path", "allow", "", "check", monitored, "--add-access-entry="+scenario.IAM+":role/platform/gpu-node=EC2_LINUX")
+	s.expect("an entry lacks its role's path", "warn entry-refused", "", "check", monitored, "--add-access-entry="+scenario.IAM+":role/gpu-node=EC2_LINUX")
+	s.expect("an entry for nodes of another account", "warn entry-refused", "", "check", monitored, "--add-access-entry=arn:aws:iam::111122224444:role/theirs=EC2_LINUX")
 	s.expect("a STANDARD entry", "deny entry-wrong-type", "", "check", against(t), "--add-access-entry="+karpenter+"=STANDARD")
 	s.expect("an entry that aws-auth covers is removed", "allow", "", "check", against(t, withEntries...), "--remove-access-entry="+karpenter)
 	s.expect("the only entry is removed", "deny mapping-ignored", "", "check", against(t, scenario.API), "--remove-access-entry="+karpenter)

@@ -20,6 +20,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/kms"
+	"github.com/aws/smithy-go/logging"
 	"github.com/aws/smithy-go/middleware"
 	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -50,7 +51,8 @@ type CallObserver func(action, errorCode string)
 
 // LoadAWSConfig reads the SDK's usual chain of settings. An empty region or profile is taken from that chain too.
 func LoadAWSConfig(ctx context.Context, region, profile string) (aws.Config, error) {
-	config, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithRegion(region), awsconfig.WithSharedConfigProfile(profile))
+	config, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithRegion(region), awsconfig.WithSharedConfigProfile(profile),
+		awsconfig.WithLogger(logging.Nop{})) // The SDK would write its own lines into a report, or among JSON logs.
 	if err != nil {
 		return config, fmt.Errorf("reading the AWS settings: %w", err)
 	}

@@ -116,32 +116,3 @@ func (c *Consumer) settleNaming(sharers []*Consumer) {
 		c.Needs.Naming, c.Needs.Pattern = own[0].Naming, own[0].Pattern
 	}
 }
-
-// HybridConsumer returns the hybrid Nodes as a consumer of the role, if they may be using it, else nil.
-// They cannot be traced, so they count against a session mapping or hybrid entry that nothing else explains.
-func (v View) HybridConsumer(inv *Inventory, role Principal) *Consumer {
-	if len(inv.hybrid) == 0 || !role.IsRole() || len(inv.byRole[role]) > 0 ||
-		slices.ContainsFunc(inv.Doubts, func(d Doubt) bool { return d.LastRead.IsZero() }) {
-		return nil
-	}
-	if c := v.MappingConsumer(role); c == nil {
-		if has, _ := v.HasEntry(role); !has {
-			return nil
-		}
-	}
-	id := v.Resolve(role)
-	var name string
-	switch {
-	case id.Via == ViaEntry && id.Entry.Type == HybridLinux:
-		name = LastSegment(id.Entry.ARN)
-	case id.Via == ViaMapping && NamingOf(id.Username) == ByInstanceID:
-		name = id.Mapping.Target.Spelled
-	default:
-		return nil
-	}
-	return &Consumer{
-		Kind: KindHybridNode, Name: inv.hybrid[0].Name, ID: "hybrid/" + role.String(), Role: role, RoleName: name, Nodes: inv.hybrid,
-		Needs:   Requirement{Compute: OnHybrid, Naming: ByInstanceID},
-		Leaving: !slices.ContainsFunc(inv.hybrid, func(n *Node) bool { return !n.Leaving }),
-	}
-}

@@ -41,15 +41,26 @@ var adminRoleMissing = rule{id: "admin-role-missing", check: func(r *review) {
 
 func (r *review) checkAdminEntries() {
 	for _, p := range r.after.AskAdminEntries().Value {
-		if arn := r.after.AskEntryList().Value[p]; arn != "" && r.after.AskRole(p).State == identity.Absent {
-			r.report(Finding{
-				Severity: Warning, Role: identity.LastSegment(arn), Subject: "entry", Location: identity.Source{Address: "access entry " + arn},
-				Message: fmt.Sprintf("Administrator role %s has an access entry but does not exist, so no one gets in through it.", identity.LastSegment(arn)),
-				Fix: Fix{
-					Text:     "Give the role that has replaced it an entry (a single sign-on role gets a new suffix), and delete this one:",
-					Commands: []string{r.entryCommand("delete-access-entry", shellescape.Quote(arn))},
-				},
-			})
+		arn := r.after.AskEntryList().Value[p]
+		if arn == "" || r.broken[p] {
+			continue
 		}
+		name, remove := identity.LastSegment(arn), r.entryCommand("delete-access-entry", shellescape.Quote(arn))
+		f := Finding{Severity: Warning, Role: name, Subject: "entry", Location: identity.Source{Address: "access entry " + arn}}
+		switch role := r.after.AskRole(p); {
+		case role.State == identity.Absent:
+			f.Message = fmt.Sprintf("Administrator role %s has an access entry but does not exist, so no one gets in through it.", name)
+			f.Fix = Fix{Text: "Give the role that has replaced it an entry (a single sign-on role gets a new suffix), and delete this one:", Commands: []string{remove}}
+		case role.State == identity.Known && r.after.Resolve(p).Stale:
+			present := shellescape.Quote(role.Value.ARN)
+			f.Message = fmt.Sprintf("Administrator role %s was re-created after its access entry, which is still bound to the old role, so no one gets in through it.", name)
+			f.Fix = Fix{
+				Text:     "If the new role is an administrator's too, make the entry again. This keeps none of the old one's groups or other policies.",
+				Commands: []string{remove, r.entryCommand("create-access-entry", present), r.associateCommand(present, identity.AdminPolicy)},
+			}
+		default:
+			continue
+		}
+		r.report(f)
 	}
 }

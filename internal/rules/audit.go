@@ -17,9 +17,6 @@ type AuditResult struct {
 	NoSuchRole bool
 }
 
-// maxHybridSearch is the most entries that are described to find those that hybrid nodes may use.
-const maxHybridSearch = 200
-
 // Audit judges every consumer as if it were new, and ties the signs of trouble to their causes.
 // role, if not empty, is the name or ARN of the one role or user to report on.
 func Audit(cluster *identity.Cluster, policy Policy, role string) AuditResult {

@@ -23,7 +23,8 @@ func (p pair) mends() bool {
 	return p.was != nil && p.is != nil && !p.is.Undecided && p.is.Faults != p.was.Faults && p.is.Faults&^p.was.Faults == 0
 }
 
-// mayMend reports whether a role gains a well-formed node mapping while unknown facts hide what that does.
+// mayMend reports whether a role gains a well-formed node mapping, or its mapping only gains a group that Windows
+// or Fargate needs, while unknown facts hide what that does.
 func (r *review) mayMend(p pair) bool {
 	if p.is == nil || p.is.Kind != identity.KindMapping || p.is.Faults != 0 || len(p.is.Doubts)+len(r.inventoryAfter().Doubts) == 0 {
 		return false
@@ -31,7 +32,13 @@ func (r *review) mayMend(p pair) bool {
 	wellFormed := func(a *identity.Assessment) bool {
 		return a != nil && a.Identity.Mapping != nil && r.after.Lacks(a.Consumer, a.Identity.Mapping.Username, a.Identity.Mapping.Groups) == 0
 	}
-	return wellFormed(p.is) && !wellFormed(p.was)
+	return wellFormed(p.is) && (!wellFormed(p.was) || gainsNodeGroup(p.was.Identity.Mapping, p.is.Identity.Mapping))
+}
+
+func gainsNodeGroup(was, is *identity.Mapping) bool {
+	lost := func(group string) bool { return !slices.Contains(is.Groups, group) }
+	gained := func(group string) bool { return !lost(group) && !slices.Contains(was.Groups, group) }
+	return was.Username == is.Username && !slices.ContainsFunc(was.Groups, lost) && (gained(identity.GroupWindows) || gained(identity.GroupProxier))
 }
 
 func (r *review) repairOrNone() Excuse {
@@ -89,11 +96,19 @@ func (r *review) compare(p pair) {
 		default:
 			continue
 		}
+		if (r.audit || !altered) && r.isLeftover(p.is) {
+			b.severity, b.excuse = Warning, Excuse{}
+		}
 		r.addBreakage(b)
 	}
 	if len(doubts) > 0 && (altered || !r.sameMappingOnly(p)) {
 		r.noteUnsure(p, doubts, likely)
 	}
+}
+
+// isLeftover reports whether a consumer is only the mapping of a role that does not exist, so that no node can suffer.
+func (r *review) isLeftover(a *identity.Assessment) bool {
+	return a.Kind == identity.KindMapping && !a.Role.IsZero() && r.after.AskRole(a.Role).State == identity.Absent
 }
 
 // gapsCuring returns the unread parts of the change that may cure a problem, such as an entry for an unknown role.

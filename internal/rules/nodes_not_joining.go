@@ -22,6 +22,8 @@ var nodesNotJoining = rule{id: NodesNotJoining, check: func(r *review) {
 		evidence, fix := r.keySuspect(first.consumer)
 		f.Message = sentences(f.Message, evidence)
 		switch {
+		case first.otherReason && fix != "":
+			f.Fix.Text = "Follow EC2's reason first, which does not point to the key. If that leads nowhere: " + fix
 		case first.ended:
 			f.Fix.Text = cmp.Or(fix, "Follow EC2's reason. An encrypted image brings a key of its own, which the launcher must be allowed to use.")
 		case slices.ContainsFunc(r.findings, func(other Finding) bool { return other.Rule == nodeNameID }):

@@ -1,10 +1,8 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
@@ -14,9 +12,11 @@ import (
 func (r *review) remedy(b *breakage) Fix {
 	a, want := b.lead(), r.wanted(b)
 	var fix Fix
-	switch id := a.Identity; {
+	switch {
 	case a.Faults&identity.NoRole != 0 && b.severity == Warning:
 		return Fix{Text: "Delete " + a.String() + " too, or give it a role that exists and is mapped."}
+	case b.severity == Warning && r.isLeftover(a):
+		return Fix{Text: "Remove the role's item from aws-auth."}
 	case r.canUndo(b):
 		fix = r.undo(b)
 	case r.usedByPeople(a.Role):
@@ -25,63 +25,45 @@ func (r *review) remedy(b *breakage) Fix {
 			fix.Text = "If no nodes are meant, take " + identity.GroupNodes + " and any " + identity.NodePrefix + " username out of the item. Otherwise: " + fix.Text
 		}
 		return fix
+	case a.Faults&identity.NoTrust != 0 && r.after.AskRole(a.Role).Value.Trust.People:
+		return r.separateRole(b, "it is for people or other roles, who would become nodes")
 	case r.holdsLastAdministrator(a.Role):
 		return r.separateRole(b, "no nodes are seen to use it, and it has the only administrator's access that is visible")
-	case id.Entry != nil || id.Mode == identity.ModeAPI || want.Compute == identity.OnAutoMode ||
-		id.Mode == identity.ModeBoth && b.Cause == identity.RoleNotMapped && !b.byAWSAuth && a.Role == r.before.RoleNamed(a.RoleName):
+	case r.needsEntry(b, want):
 		if want.Naming == identity.ByPattern {
 			return Fix{Text: "No access entry gives the username " + want.Pattern + " that these nodes' names need. " +
 				"Keep the role in aws-auth with no entry, or name the nodes by private DNS name or instance ID."}
+		}
+		if r.isForeign(a.Role) {
+			return Fix{Text: "Use a role of account " + r.after.Account() + ", with " + withArticle(want.EntryType()) + " access entry: EKS makes none for nodes of another account."}
 		}
 		fix = r.entryRemedy(b, want)
 	default:
 		fix = r.mappingRemedy(b, want)
 	}
 	if victim := r.harmedBy(fix.Change, b); victim != nil {
-		return r.separateRole(b, "as it stands, "+victim.String()+" uses it and needs another identity")
+		uses := " uses it and needs"
+		if victim.Kind == identity.KindHybridNode {
+			uses = " may use it, and would need"
+		}
+		return r.separateRole(b, "as it stands, "+victim.String()+uses+" another identity")
 	}
 	return fix
 }
 
-// wanted returns the identity that would serve the broken consumers, and as far as possible the role's others.
-func (r *review) wanted(b *breakage) identity.Requirement {
-	role := b.lead().Role
-	var needs []identity.Requirement
-	for _, p := range b.pairs {
-		needs = append(needs, p.is.Needs)
+// needsEntry reports whether the fix is an access entry, and not an item in aws-auth.
+func (r *review) needsEntry(b *breakage, want identity.Requirement) bool {
+	a, stored := b.lead(), r.standing().AWSAuth.Value
+	switch id := a.Identity; {
+	case id.Entry != nil || id.Mode == identity.ModeAPI || want.Compute == identity.OnAutoMode:
+		return true
+	case b.byAWSAuth || a.Role != r.before.RoleNamed(a.RoleName):
+		return false
+	case stored != nil && stored.Immutable:
+		return true // To edit it, it must be deleted, which locks out whoever would create it again.
+	default:
+		return id.Mode == identity.ModeBoth && b.Cause == identity.RoleNotMapped
 	}
-	for _, c := range r.inventoryAfter().Using(role) {
-		needs = append(needs, c.Needs)
-	}
-	// Where nothing else shows what the nodes are, what their mapping tried to say decides.
-	for _, m := range slices.Backward(slices.Concat(r.after.AskAWSAuth().Value.Lines(role), b.lead().Lines)) {
-		if m.ForNodes() {
-			needs = append(needs, declaredBy(m, !slices.ContainsFunc(needs, isMachine)))
-		}
-	}
-	var want identity.Requirement
-	for _, need := range needs {
-		want.Compute, want.Windows = cmp.Or(want.Compute, need.Compute), want.Windows || need.Windows
-		if want.Naming == identity.NamingUnknown {
-			want.Naming, want.Pattern = need.Naming, need.Pattern
-		}
-	}
-	return want
-}
-
-func isMachine(need identity.Requirement) bool { return need.Compute != identity.AnyNode }
-
-func declaredBy(m *identity.Mapping, alone bool) identity.Requirement {
-	need := identity.Requirement{Naming: identity.NamingOf(m.Username), Windows: alone && slices.Contains(m.Groups, identity.GroupWindows)}
-	switch {
-	case slices.Contains(m.Groups, identity.GroupProxier) && alone:
-		need.Compute, need.Naming = identity.OnFargate, identity.ByInstanceID
-	case need.Naming == identity.ByPattern:
-		need.Pattern = m.Username
-	case need.Naming == identity.NamingUnknown && strings.HasPrefix(m.Username, identity.NodePrefix) && containsFold(m.Username, "session"):
-		need.Naming = identity.ByInstanceID
-	}
-	return need
 }
 
 // usedByPeople reports whether the role has, as things stand, a person's access that a node's would replace.
@@ -113,6 +95,9 @@ func (r *review) harmedBy(fix *identity.Change, b *breakage) *identity.Consumer 
 		if p.is.Kind != identity.KindMapping && fixed.Assess(p.is.Consumer).Faults&identity.IdentityFaults != 0 {
 			return p.is.Consumer
 		}
+	}
+	if c := r.standing().PossibleHybridConsumer(r.inventoryBefore(), role); c != nil && fixed.Assess(c).Faults&^r.standing().Assess(c).Faults != 0 {
+		return c
 	}
 	worsened := func(inventory *identity.Inventory, from, to identity.View) *identity.Consumer {
 		for _, c := range inventory.Using(role) {

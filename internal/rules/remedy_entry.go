@@ -44,8 +44,11 @@ func (r *review) entryRemedy(b *breakage, want identity.Requirement) Fix {
 		fix.Commands = []string{r.entryCommand("delete-access-entry", shellescape.Quote(entry.ARN)), create}
 	default:
 		fix.Text = "Give the role " + access + " (in Terraform, CDK or eksctl, if they manage the cluster's access). This needs iam:PassRole."
+		if lost := extraGroups(a.Identity.Mapping); len(lost) > 0 {
+			fix.Text += " Such an entry has no groups of your own, so the role does not keep " + list(lost) + " from aws-auth."
+		}
 		if r.change.Mode != nil && r.change.Mode.Mode == identity.ModeAPI && !r.policy.NewCluster {
-			fix.Text += " Do it first, and set the mode to API only once this check passes."
+			fix.Text += " Set the mode to API only after that, once this check passes."
 		}
 		fix.Commands = []string{create}
 	}
@@ -56,6 +59,16 @@ func (r *review) entryRemedy(b *breakage, want identity.Requirement) Fix {
 		fix.Commands = nil
 	}
 	return r.withEntriesEnabled(fix)
+}
+
+// extraGroups returns the groups of a mapping, which may be nil, that are no kind of node's.
+func extraGroups(m *identity.Mapping) []string {
+	if m == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(m.Groups), func(group string) bool {
+		return slices.Contains([]string{identity.GroupBootstrappers, identity.GroupNodes, identity.GroupWindows, identity.GroupProxier}, group)
+	})
 }
 
 // replacementText names what is lost in replacing an entry, and what covers the gap between the two commands.
@@ -71,7 +84,9 @@ func (r *review) replacementText(b *breakage, access string) string {
 	var lost []string
 	policies := r.after.AskPolicies(a.Role)
 	for _, policy := range policies.Value {
-		lost = append(lost, policy.Name)
+		if policy.Name != identity.AutoNodePolicy || a.Needs.Compute != identity.OnAutoMode {
+			lost = append(lost, policy.Name)
+		}
 	}
 	if id.Entry.Type == identity.Standard {
 		lost = append(lost, id.Entry.Groups...)

@@ -19,11 +19,14 @@ func (r *review) mappingRemedy(b *breakage, want identity.Requirement) Fix {
 		return Fix{Text: "Repair the YAML of mapRoles first (" + editAWSAuth + "), and see that it maps this role."}
 	}
 	groups, where := want.Groups(), ""
-	if !b.byAWSAuth && !r.policy.NewCluster {
+	switch {
+	case b.byAWSAuth || r.policy.NewCluster:
+	case r.after.AWSAuth.State == identity.Absent:
+		where = " (first create that ConfigMap in kube-system)"
+	case len(r.change.AWSAuth) > 0:
+		where = " (in the text that this change writes)"
+	default:
 		where = " (" + editAWSAuth + ")"
-		if r.after.AWSAuth.State == identity.Absent {
-			where = " (first create that ConfigMap in kube-system)"
-		}
 	}
 	text := "Add this to mapRoles in aws-auth" + where + ":"
 	if _, unmapped := r.after.Unmapped[a.Role]; unmapped {

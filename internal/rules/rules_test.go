@@ -72,6 +72,8 @@ func TestPolicyWeighsFindings(t *testing.T) {
 		{"an exemption leaves the findings", nil, dropBoth, rules.Policy{Exemption: rules.Excuse{Kind: "eks"}}, "warn role-not-mapped role-not-mapped"},
 		{"unknown is denied on request", noEKS, gpu, rules.Policy{DenyUnknown: true}, "deny not-checked"},
 		{"a likely repair passes even so", append(noEKS, scenario.Mapping()), scenario.Case{Write: scenario.AWSAuth(scenario.Managed)}, rules.Policy{DenyUnknown: true}, "warn not-checked"},
+		{"so does a group for Windows", noEKS, scenario.Case{Write: scenario.AWSAuth(scenario.Managed, scenario.Windows("karpenter-node"), scenario.Operator)}, rules.Policy{DenyUnknown: true}, "warn not-checked"},
+		{"a swap of templates does not", noEKS, scenario.Case{Write: scenario.AWSAuth(scenario.Managed, scenario.Session("karpenter-node"), scenario.Operator)}, rules.Policy{DenyUnknown: true}, "deny not-checked"},
 		{"a new role has a grace period", young, gpu, rules.Policy{NewRoleGrace: 10 * time.Minute}, "warn role-not-mapped"},
 		{"the grace period ends", young, gpu, rules.Policy{NewRoleGrace: time.Minute}, "deny role-not-mapped"},
 		{"a stored class has no grace period", young, scenario.Case{Write: scenario.Class("default", "role: gpu-node")}, rules.Policy{NewRoleGrace: time.Hour}, "deny role-not-mapped"},

@@ -21,6 +21,8 @@ type symptom struct {
 	follows identity.Faults
 	// ended is set if EC2 has ended the instance of its own accord.
 	ended bool
+	// otherReason is set if EC2 gave a reason for that which does not point to a key.
+	otherReason bool
 	// node is the node that a request is for.
 	node string
 }

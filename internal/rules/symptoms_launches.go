@@ -49,12 +49,16 @@ func (r *review) claimSymptoms(assessed map[string]*identity.Assessment) []sympt
 			s.sign += fmt.Sprintf(", and EC2 ended %s (%s)", claim.Instance, cmp.Or(instance.EndReason, "no reason given"))
 			if !strings.Contains(instance.EndReason, "Spot") && !strings.Contains(instance.EndReason, "UserInitiated") {
 				s.ended, s.urgent, s.grave, s.follows = true, true, true, identity.BadKey
+				s.otherReason = instance.EndReason != "" && !aboutKey.MatchString(instance.EndReason)
 			}
 		}
 		symptoms = append(symptoms, s)
 	}
 	return symptoms
 }
+
+// EC2 often gives only an internal error for a key that it may not use.
+var aboutKey = regexp.MustCompile(`KMS|InternalError`)
 
 var aboutJoining = regexp.MustCompile(`NodeCreationFailure|AccessDenied|ClusterUnreachable|Iam`)
 

@@ -22,7 +22,8 @@ func cordoned(n *corev1.Node) { n.Spec.Unschedulable = true }
 // NamedByID names a Node by its instance ID.
 func NamedByID(n *corev1.Node) { n.Name = path.Base(n.Spec.ProviderID) }
 
-func hybridNode(w *World) {
+// HybridNode adds a Node that is not on EC2.
+func HybridNode(w *World) {
 	w.Nodes = append(w.Nodes, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "mi-0123"}, Spec: corev1.NodeSpec{ProviderID: "eks-hybrid:///eu-west-1/demo/mi-0123"}})
 }
 
@@ -45,8 +46,9 @@ func lostRoles() []Case {
 		{Name: "one of a role's nodes is not cordoned", Given: given(gpuMapped, Running("gpu-node", cordoned), Running("gpu-node")), Write: plus(), Want: "deny role-not-mapped leaving-nodes"},
 		{Name: "a Node whose instance is gone holds no role", Given: given(gpuMapped, Running("gpu-node"), func(w *World) { clear(w.Instances) }), Write: plus(), Want: "warn mapping-dropped"},
 		{Name: "a group that is being deleted holds no role", Given: given(gpuMapped, Group("old", fakeaws.NodeGroup{Role: "gpu-node", Status: "DELETING"})), Write: plus(), Want: "warn mapping-dropped"},
-		{Name: "hybrid nodes hold a session mapping that nothing explains", Given: given(Both, hybridNode, Mapping(Managed, Karpenter, Operator, Session("gpu-node"))), Write: plus(), Want: "deny role-not-mapped"},
-		{Name: "hybrid nodes do not hold a mapping by DNS name", Given: given(Both, hybridNode, gpuMapped), Write: plus(), Want: "warn mapping-dropped"},
+		{Name: "hybrid nodes hold a session mapping that nothing explains", Given: given(Both, HybridNode, Mapping(Managed, Karpenter, Operator, Session("gpu-node"))), Write: plus(), Want: "deny role-not-mapped"},
+		{Name: "hybrid nodes do not hold a mapping by DNS name", Given: given(Both, HybridNode, gpuMapped), Write: plus(), Want: "warn mapping-dropped"},
+		{Name: "hybrid nodes do not hold a mapping for Fargate", Given: given(Both, HybridNode, Mapping(Managed, Karpenter, Operator, Fargate("fargate-pods"))), Write: plus(), Want: "warn mapping-dropped"},
 		{Name: "an Auto Mode class holds nothing in aws-auth", Given: given(Both, gpuMapped, Stored(AutoModeClass("auto", "gpu-node")), Entry("gpu-node", identity.EC2, identity.AutoNodePolicy)), Write: plus(), Want: "allow"},
 		{Name: "aws-auth is deleted", Write: plus(), Delete: true, Want: "deny aws-auth-deleted admin-access"},
 		{Name: "aws-auth is deleted in API mode", Given: given(API), Write: plus(), Delete: true, Want: "allow"},
@@ -110,6 +112,7 @@ func entriesAndModes() []Case {
 		{Name: "an EC2_LINUX entry beside a new node mapping is normal", Given: given(Both, Entry("gpu-node", identity.EC2Linux)), Write: plus(Linux("gpu-node")), Want: "allow"},
 		{Name: "an EC2_LINUX entry shadows a new Windows mapping", Given: given(Both, Entry("gpu-node", identity.EC2Linux)), Write: plus(Windows("gpu-node")), Want: "warn mapping-inert"},
 		{Name: "API mode ignores a new node mapping", Given: given(API), Write: plus(Linux("gpu-node")), Want: "deny mapping-ignored"},
+		{Name: "no entry can serve a node role of another account", Given: given(API), Write: plus(Linux("arn:aws:iam::111122224444:role/theirs")), Want: "deny mapping-ignored"},
 		{Name: "an entry with a path covers a dropped mapping", Given: given(Both, onPath, Entry("karpenter-node", identity.EC2Linux)), Write: noKarpenter, Want: "allow"},
 		{Name: "a stale entry does not cover a dropped mapping", Given: given(Both, recreated("karpenter-node"), Entry("karpenter-node", identity.EC2Linux)), Write: noKarpenter, Want: "deny entry-stale"},
 		{Name: "an entry covers a dropped Fargate mapping", Given: given(Both, fargateProfile, Entry("fargate-pods", identity.FargateLinux)), Write: plus(), Want: "warn mapping-dropped"},
