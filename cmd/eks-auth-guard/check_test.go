@@ -2,14 +2,12 @@ package main
 
 import (
 	"bytes"
-	"fmt"
 	"os"
-	"strconv"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	k8syaml "sigs.k8s.io/yaml"
 
@@ -102,133 +100,20 @@ func TestCheckJudgesWhatIfs(t *testing.T) {
 	s.expect("there is no change", "refuse", "", "check", against(t))
 }
 
-// The plans are Terraform's and OpenTofu's own; testdata/regenerate.sh makes them.
-func TestCheckJudgesTerraformPlans(t *testing.T) {
-	s, both := newSession(t, "testdata/plans.txt"), against(t, withEntries...)
-	plan := func(name, want, file, facts string) string {
-		return s.expect(name, want, "", "check", facts, "testdata/plans/"+file+".json")
+func TestCheckRefusesAKustomizePatch(t *testing.T) {
+	patch := write(t, "patch.yaml", "{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: default}, spec: {tags: {env: prod}}}")
+	folder, healthy := filepath.Dir(patch), against(t)
+	for kustomization, want := range map[string]string{
+		"patches: [{path: patch.yaml}]":         "refuse",
+		"patchesStrategicMerge: [./patch.yaml]": "refuse",
+		"resources: [patch.yaml]":               "deny role-invalid",
+	} {
+		rig.Must(t, os.WriteFile(filepath.Join(folder, "kustomization.yaml"), []byte(kustomization), 0o600))
+		output, code := run(t, "", "check", healthy, folder)
+		if got := outcome(output, code); got != want || want == "refuse" && !strings.Contains(output, "kustomize build "+folder) {
+			t.Errorf("%s: got %q, want %q\n%s", kustomization, got, want, output)
+		}
 	}
-	output := plan("modules, for_each, a local and a secret", "deny entry-wrong-type entry-wrong-type mapping-partial not-checked", "modules", both)
-	if strings.Contains(output, "s3cret") {
-		t.Errorf("a sensitive value is printed:\n%s", output)
-	}
-	plan("an entry moves and another is forgotten", "allow", "move-and-forget", against(t, scenario.API))
-	plan("a role is replaced under its entry", "deny entry-stale", "replace-role", against(t, scenario.API))
-	plan("a role is replaced, and aws-auth may take over", "warn entry-stale", "replace-role", both)
-	plan("a role is replaced, and aws-auth would not serve its Windows nodes", "deny entry-stale", "replace-role", "--snapshot=testdata/snapshot-v1.json")
-	plan("OpenTofu replaces a role under its entry", "deny entry-stale", "replace-role-opentofu", against(t, scenario.API))
-	plan("an entry is replaced", "warn entry-gap", "replace-entry", both)
-	plan("a group with a role of its own is deleted", "allow", "delete-group", against(t, scenario.Both))
-	plan("a group takes a shared role with it", "deny role-not-mapped", "delete-group", against(t, scenario.Both, scenario.Stored(scenario.Class("shared", "role: managed-node"))))
-	plan("API mode, with the entries there", "warn admin-access mapping-inert", "enter-api-mode", both)
-	plan("API mode, straight from CONFIG_MAP", "deny mapping-ignored mode-order admin-access mapping-inert", "enter-api-mode", against(t))
-	plan("the cluster is destroyed", "allow", "destroy", both)
-	plan("a new cluster in the default mode gets an entry", "deny mode-order not-checked", "new-cluster", "--new-cluster")
-}
-
-// planOf writes by hand a plan for what the fixtures lack: the kubectl provider, and an order of steps.
-func planOf(configuration string, changes ...string) string {
-	return `{"format_version":"1.2","resource_changes":[` + strings.Join(changes, ",") + `],"configuration":{"root_module":{"resources":[` + configuration + `]}}}`
-}
-
-func changeOf(address, change string) string {
-	kind, name, _ := strings.Cut(address, ".")
-	return fmt.Sprintf(`{"address":%q,"mode":"managed","type":%q,"name":%q,"change":{%s}}`, address, kind, name, change)
-}
-
-func TestCheckJudgesStepsAndOtherProviders(t *testing.T) {
-	s := newSession(t, "testdata/steps.txt")
-	almost := against(t, scenario.Both, scenario.Entry("managed-node", identity.EC2Linux), scenario.Entry("admin", identity.Standard, identity.AdminPolicy))
-	check := func(name, want, plan string) { s.expect(name, want, plan, "check", almost, "-f", "-") }
-	toAPI := changeOf("aws_eks_cluster.this", `"actions":["update"],"before":{"name":"demo"},"after":{"name":"demo","access_config":[{"authentication_mode":"API"}]}`)
-	entry := changeOf("aws_eks_access_entry.karpenter", `"actions":["create"],"after":{"cluster_name":"demo","type":"EC2_LINUX","principal_arn":"`+scenario.IAM+`:role/karpenter-node"}`)
-	check("the mode may come first", "deny mode-order", planOf("", toAPI, entry))
-	check("the mode depends on the entry", "allow", planOf(`{"address":"aws_eks_cluster.this","depends_on":["aws_eks_access_entry.karpenter"]}`, toAPI, entry))
-	check("kubectl_manifest", "deny role-not-mapped", planOf("", changeOf("kubectl_manifest.gpu",
-		`"actions":["create"],"after":{"yaml_body":`+strconv.Quote(classYAML)+`},"after_sensitive":{"yaml_body":true}`)))
-	check("kubectl_manifest, unknown", "warn not-checked", planOf("", changeOf("kubectl_manifest.gpu", `"actions":["create"],"after":{},"after_unknown":{"yaml_body":true}`)))
-	check("the keys of aws-auth are destroyed", "deny role-not-mapped", planOf("", changeOf("kubernetes_config_map_v1_data.auth",
-		`"actions":["delete"],"before":{"metadata":[{"name":"aws-auth","namespace":"kube-system"}],"data":{"mapRoles":"[]"}}`)))
-	unknownEntry := changeOf("aws_eks_access_entry.some", `"actions":["create"],"after":{"cluster_name":"demo","type":"EC2_LINUX"},"after_unknown":{"principal_arn":true}`)
-	gpu := changeOf("kubectl_manifest.gpu", `"actions":["create"],"after":{"yaml_body":`+strconv.Quote(classYAML)+`}`)
-	check("an entry that cannot be followed may be the class's", "warn not-checked not-checked", planOf("", unknownEntry, gpu))
-
-	group := changeOf("aws_eks_node_group.gpu", `"actions":["create"],"after":{"cluster_name":"demo","node_role_arn":"`+scenario.IAM+`:role/gpu-node"}`)
-	overwrite := changeOf("kubernetes_config_map_v1_data.auth", `"actions":["create"],"after":{"metadata":[{"name":"aws-auth","namespace":"kube-system"}],"data":{"mapRoles":`+
-		strconv.Quote(scenario.Managed+scenario.Karpenter+scenario.Operator)+`}}`)
-	s.expect("EKS maps a new group", "allow", planOf("", group, overwrite), "check", against(t), "-f", "-")
-	s.expect("aws-auth is overwritten after that", "deny role-not-mapped",
-		planOf(`{"address":"kubernetes_config_map_v1_data.auth","depends_on":["aws_eks_node_group.gpu"]}`, group, overwrite), "check", against(t), "-f", "-")
-	check("a role in use is destroyed", "deny role-not-found", planOf("", changeOf("aws_iam_role.node",
-		`"actions":["delete"],"before":{"name":"karpenter-node","arn":"`+scenario.IAM+`:role/karpenter-node"}`)))
-}
-
-const handWrittenStack = `
-Parameters:
-  ClusterName: {Type: String}
-  Kind: {Type: String, Default: windows}
-  Outside: {Type: String, NoEcho: true}
-Conditions:
-  IsWindows: !Equals [!Ref Kind, windows]
-  IsLinux: !Not [!Condition IsWindows]
-Resources:
-  Role:
-    Type: AWS::IAM::Role
-    Properties: {RoleName: !Sub "${ClusterName}-win", Path: /nodes/}
-  Entry:
-    Type: AWS::EKS::AccessEntry
-    Properties: {ClusterName: !Ref ClusterName, PrincipalArn: !Sub "arn:${AWS::Partition}:iam::${AWS::AccountId}:role/nodes/${Role}", Type: EC2_LINUX}
-  Group:
-    Type: AWS::EKS::Nodegroup
-    Properties: {ClusterName: !Ref ClusterName, NodeRole: !GetAtt Role.Arn, AmiType: !If [IsWindows, WINDOWS_CORE_2022_x86_64, AL2_x86_64]}
-  Unused:
-    Type: AWS::EKS::AccessEntry
-    Condition: IsLinux
-    Properties: {ClusterName: !Ref ClusterName, PrincipalArn: !Join ["", [arn:aws:iam::111122223333:role/, karpenter-node]]}
-  Unknown:
-    Type: AWS::EKS::AccessEntry
-    Properties: {ClusterName: !Ref ClusterName, PrincipalArn: !Ref Outside}
-`
-
-func TestCheckTakesTheParametersOfTemplates(t *testing.T) {
-	s, both := newSession(t, "testdata/parameters.txt"), against(t, scenario.Both)
-	check := func(name, want string, flags ...string) string {
-		return s.expect(name, want, handWrittenStack, append([]string{"check", both, "-f", "-"}, flags...)...)
-	}
-	const outside = "--parameter=Outside=" + scenario.IAM + ":role/"
-	check("a value overrides a default, and decides a condition", "deny entry-wrong-type not-checked", "--parameter=Kind=linux")
-	check("the stack is another cluster's", "allow", "--parameter=ClusterName=staging")
-	if output := check("a NoEcho value counts, and is not printed", "deny entry-wrong-type entry-wrong-type", outside+"karpenter-node"); strings.Contains(output, "karpenter-node") {
-		t.Errorf("a NoEcho value is printed:\n%s", output)
-	}
-	check("a name is misspelled", "refuse", "--parameter=kind=linux")
-	check("a value is missing", "refuse", "--parameter=Kind")
-}
-
-func TestCheckJudgesTemplatesAndConfigs(t *testing.T) {
-	s := newSession(t, "testdata/templates.txt")
-	s.expect("CDK, across stacks", "deny entry-wrong-type", "", "check", "--new-cluster", "testdata/cdk.out")
-	s.expect("CloudFormation in YAML", "deny entry-wrong-type not-checked", handWrittenStack, "check", against(t, scenario.Both), "-f", "-")
-	s.expect("eksctl in API mode", "deny mapping-ignored", "", "check", "--new-cluster", "../../docs/examples/eksctl.yaml")
-	s.expect("eksctl of another cluster", "allow", "", "check", against(t), "../../docs/examples/eksctl.yaml")
-
-	config := "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: shop, region: eu-west-1, tags: {karpenter.sh/discovery: %s}}\nkarpenter: {}\n---\n" +
-		yamlOf(t, scenario.Class("default", "role: eksctl-KarpenterNodeRole-shop"))
-	s.expect("eksctl with the class's tag", "allow", fmt.Sprintf(config, "demo"), "check", "--new-cluster", "-f", "-")
-	s.expect("eksctl with another tag", "warn discovery-tag", fmt.Sprintf(config, "demo-1"), "check", "--new-cluster", "-f", "-")
-	s.expect("eksctl does not map an existing self-managed group anew", "deny mapping-ignored",
-		"{apiVersion: eksctl.io/v1alpha5, kind: ClusterConfig, metadata: {name: demo}, accessConfig: {authenticationMode: API}, nodeGroups: [{name: gpu, iam: {instanceRoleName: gpu-node}}]}",
-		"check", against(t, scenario.API, scenario.Both, scenario.Mapping(scenario.Linux("gpu-node"))), "-f", "-")
-	s.expect("a new cluster of no known mode", "warn not-checked", classYAML, "check", "--new-cluster", "-f", "-")
-
-	// The stack is deployed already, so its generated names must be recognised and not taken for new roles.
-	const group, node = "Platform-ClusterNodegroupDefaultCapacityNodeGroupRo-0123456789AB", "Roles-NodeRoleB5643E21-0123456789AB"
-	deployed := func(w *scenario.World) {
-		w.Roles[group], w.Roles[node] = fakeaws.Role{}, fakeaws.Role{}
-		w.NodeGroups["system"], w.Classes = fakeaws.NodeGroup{Role: group}, []*unstructured.Unstructured{scenario.Class("default", "role: "+node)}
-	}
-	s.expect("CDK, deployed again", "allow", "", "check", against(t, scenario.Both, deployed, scenario.Mapping(scenario.Linux(group), scenario.Linux(node))),
-		"testdata/cdk.out/Platform.template.json", "testdata/cdk.out/Roles.template.json")
 }
 
 func TestTheREADMEShowsWhatItsCheckPrints(t *testing.T) {

@@ -14,6 +14,8 @@ type Change struct {
 	Profiles []ProfileChange
 	// Overwritten are the roles of new groups that the change takes out of aws-auth after EKS has put them in.
 	Overwritten []Principal
+	// Races are the removals among AWSAuth that may as well come after the writes.
+	Races []Race
 	// Keys are the aliases of the KMS keys that the change creates.
 	Keys []string
 
@@ -41,6 +43,12 @@ type Gap struct {
 	MayCure Faults
 	// Minor is set on a gap that is worth reporting only where it has that effect.
 	Minor bool
+}
+
+// Race is a removal of aws-auth, or of its keys, that nothing orders ahead of a write.
+type Race struct {
+	Removal AWSAuthEdit
+	Write   Source
 }
 
 // Discovery is the value of a discovery tag. It is empty if no such tag is set.
@@ -116,6 +124,8 @@ type EntryChange struct {
 	Entry  Entry
 	// BeforeMode is set if the entry is sure to be made before the mode changes.
 	BeforeMode bool
+	// MadeFor names the nodes that the entry is made for as a side effect of a setting, which leaves no choice of its type.
+	MadeFor string
 }
 
 // PolicyChange associates an access policy with an entry, or removes it.
@@ -130,6 +140,8 @@ type PolicyChange struct {
 type GroupChange struct {
 	Action Action
 	Group  Group
+	// DeletedFirst is set on both sides of a replacement that ends the old group before it makes the new one.
+	DeletedFirst bool
 }
 
 // RoleChange acts on an IAM role.

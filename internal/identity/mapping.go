@@ -17,6 +17,8 @@ type Mapping struct {
 	SSO bool
 	// Dropped is set on an item that the authenticator discards.
 	Dropped bool
+	// ARNField is what the ARN's field is called where the item is written, if that is not aws-auth.
+	ARNField string
 
 	section *Section
 	index   int

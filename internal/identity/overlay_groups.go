@@ -35,8 +35,8 @@ func (o *Outcome) applyGroups(before View, change *Change) {
 		default:
 			at[key{c.Group.Name, c.Group.Fargate}], *list = len(*list), append(*list, c.Group)
 		}
-		// A self-managed group whose role logs in already is taken to exist, so nothing will map it anew.
-		if o.Touched[role] = true; c.Action != Remove && (!c.Group.SelfManaged || !before.Resolve(role).LogsIn()) {
+		// A self-managed group that its role serves already is taken to exist, so nothing will map it anew.
+		if o.Touched[role] = true; c.Action != Remove && (!c.Group.SelfManaged || !before.serves(c.Group)) {
 			created = append(created, c.Group)
 		}
 	}
@@ -50,6 +50,11 @@ func (o *Outcome) applyGroups(before View, change *Change) {
 			o.mapGroup(group)
 		}
 	}
+}
+
+func (v View) serves(group Group) bool {
+	id := v.Resolve(PrincipalOf(group.RoleARN))
+	return id.LogsIn() && v.Lacks(groupConsumer(group), id.Username, id.Groups) == 0
 }
 
 func (o *Outcome) mapGroup(group Group) {

@@ -34,8 +34,10 @@ func (t *Target) placeholder(address string) string {
 	return name
 }
 
-func (t *Target) roleARN(path, name string) string {
-	return "arn:" + t.Partition + ":iam::" + t.Account + ":role" + cmp.Or(path, "/") + name
+func (t *Target) roleARN(path, name string) string { return t.iamARN("role", path, name) }
+
+func (t *Target) iamARN(kind, path, name string) string {
+	return "arn:" + t.Partition + ":iam::" + t.Account + ":" + kind + cmp.Or(path, "/") + name
 }
 
 // is reports whether a name and a region, which may be empty, are the target's.
@@ -48,7 +50,7 @@ type Result struct {
 	Change identity.Change
 	// Checked counts what the change is made of, by its name in the singular.
 	Checked map[string]int
-	// Skipped counts what has no bearing on identity, and OtherClusters what belongs to each other cluster.
+	// Skipped counts what is unchanged or of a kind that is not read, and OtherClusters what belongs to each other cluster.
 	Skipped       int
 	OtherClusters map[string]int
 	// Secrets are the words of sensitive values, which must not be printed.
@@ -62,6 +64,8 @@ type assembly struct {
 	Result
 	Target
 	problems []error
+	// sensitive are the whole values that Secrets are the words of.
+	sensitive []string
 	// classAt and keyFrom find what an earlier input has defined.
 	classAt map[string]int
 	keyFrom map[string]*identity.Section
@@ -116,7 +120,7 @@ func (a *assembly) otherCluster(name string) {
 func (a *assembly) principal(arn string, source identity.Source) bool {
 	_, ok := identity.ParseARN(arn)
 	if !ok {
-		a.gap(source, fmt.Sprintf("%s names %.200q, which is not the ARN of an IAM role or user", source.Address, arn), "Write it as arn:PARTITION:iam::ACCOUNT:role/NAME.")
+		a.gap(source, fmt.Sprintf("%s names %s, which is not the ARN of an IAM role or user", source.Address, a.quoted(arn)), "Write it as arn:PARTITION:iam::ACCOUNT:role/NAME.")
 	}
 	return ok
 }
@@ -165,11 +169,16 @@ func (a *assembly) addClass(o *object) {
 }
 
 func (a *assembly) addEntry(action identity.Action, entry identity.Entry, policies ...identity.Policy) {
+	a.addEntryChange(identity.EntryChange{Action: action, Entry: entry}, policies...)
+}
+
+func (a *assembly) addEntryChange(change identity.EntryChange, policies ...identity.Policy) {
+	entry := &change.Entry
 	if !a.principal(entry.ARN, entry.Source) {
 		return
 	}
 	entry.Type = cmp.Or(entry.Type, identity.Standard)
-	a.Change.Entries = append(a.Change.Entries, identity.EntryChange{Action: action, Entry: entry})
+	a.Change.Entries = append(a.Change.Entries, change)
 	for _, policy := range policies {
 		a.Change.Policies = append(a.Change.Policies, identity.PolicyChange{Principal: identity.PrincipalOf(entry.ARN), Policy: policy, Source: entry.Source})
 	}
@@ -177,16 +186,17 @@ func (a *assembly) addEntry(action identity.Action, entry identity.Entry, polici
 
 // addAutoModeRole adds the entry that EKS makes for the role of Auto Mode's built-in node pools.
 func (a *assembly) addAutoModeRole(arn string, source identity.Source) {
-	a.addEntry(identity.Update, identity.Entry{ARN: arn, Type: identity.EC2, Source: source}, identity.Policy{Name: identity.AutoNodePolicy, ClusterWide: true})
+	a.addEntryChange(identity.EntryChange{Action: identity.Update, Entry: identity.Entry{ARN: arn, Type: identity.EC2, Source: source}, MadeFor: "Auto Mode"},
+		identity.Policy{Name: identity.AutoNodePolicy, ClusterWide: true})
 }
 
 func policyOf(arn, scope string) identity.Policy {
 	return identity.Policy{Name: identity.LastSegment(arn), ClusterWide: strings.EqualFold(scope, "cluster")}
 }
 
-func (a *assembly) addGroup(action identity.Action, group identity.Group) {
-	if a.principal(group.RoleARN, group.Source) {
-		a.Change.Groups = append(a.Change.Groups, identity.GroupChange{Action: action, Group: group})
+func (a *assembly) addGroup(change identity.GroupChange) {
+	if a.principal(change.Group.RoleARN, change.Group.Source) {
+		a.Change.Groups = append(a.Change.Groups, change)
 	}
 }
 

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
-
-	yaml "go.yaml.in/yaml/v3"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
@@ -49,12 +48,16 @@ func (r stackResource) kind() string { return r.node.get("Type").text() }
 
 func (r stackResource) source() identity.Source { return r.template.file.at(r.node.line(), r.id) }
 
+// property stops at an Fn::If whose branch is not known, since nothing under it is either.
 func (r stackResource) property(path ...string) node {
-	n := r.node.get("Properties")
+	n := r.choose(r.template, r.node.get("Properties"))
 	for _, key := range path {
-		n = r.choose(r.template, n).get(key)
+		if name, _ := function(n); name == "If" {
+			break
+		}
+		n = r.choose(r.template, n.get(key))
 	}
-	return r.choose(r.template, n)
+	return n
 }
 
 func (r stackResource) text(path ...string) string {
@@ -116,6 +119,7 @@ var stackKinds = map[string]struct {
 	"AWS::EKS::FargateProfile":              {groupNoun(true), stackResource.addGroup},
 	"Custom::AWSCDK-EKS-FargateProfile":     {groupNoun(true), stackResource.addGroup},
 	"Custom::AWSCDK-EKS-KubernetesResource": {"", stackResource.addManifest},
+	"Custom::AWSCDK-EKS-KubernetesPatch":    {"", stackResource.addPatch},
 	"AWS::IAM::Role":                        {"role", stackResource.addRole},
 	"AWS::IAM::InstanceProfile":             {"instance profile", stackResource.addProfile},
 	"AWS::KMS::Alias":                       {"", func(r stackResource, a *assembly) { a.Change.Keys = append(a.Change.Keys, r.text("AliasName")) }},
@@ -160,7 +164,7 @@ func (s *stacks) addTo(a *assembly) {
 
 func (r stackResource) unresolved(a *assembly, what string) identity.Failure {
 	why := a.gap(r.source(), fmt.Sprintf("for %s, %s is not known until the stack is deployed", r.id, what),
-		"Give its parameters with --parameter NAME=VALUE, and check it together with the templates that it refers to.")
+		"Give its parameters, AWS::StackName too, with --parameter NAME=VALUE, and check it together with the templates that it refers to.")
 	if r.kind() == "AWS::EKS::AccessEntry" {
 		a.lastGapMayCure(identity.NoLogin, false)
 	}
@@ -196,13 +200,17 @@ func (r stackResource) addEntry(a *assembly) {
 		r.unresolved(a, "its type")
 	} else if ok {
 		entry := identity.Entry{ARN: arn, Type: identity.EntryType(r.text("Type")), Username: r.text("Username"), Source: r.source()}
-		for i := range r.property("KubernetesGroups").items() {
-			entry.Groups = append(entry.Groups, r.text("KubernetesGroups", strconv.Itoa(i)))
+		entry.Groups = slices.DeleteFunc(r.list(r.template, r.property("KubernetesGroups")), func(group string) bool { return group == "" || isUnresolved(group) })
+		if isUnresolved(r.toJSON(r.template, r.property("AccessPolicies"))) {
+			r.unresolved(a, "an access policy")
+			a.lastGapMayCure(identity.NoAutoModePolicy, true)
 		}
 		var policies []identity.Policy
 		for i := range r.property("AccessPolicies").items() {
 			at := strconv.Itoa(i)
-			policies = append(policies, policyOf(r.text("AccessPolicies", at, "PolicyArn"), r.text("AccessPolicies", at, "AccessScope", "Type")))
+			if arn := r.text("AccessPolicies", at, "PolicyArn"); arn != "" && !isUnresolved(arn) {
+				policies = append(policies, policyOf(arn, r.text("AccessPolicies", at, "AccessScope", "Type")))
+			}
 		}
 		a.addEntry(identity.Update, entry, policies...)
 	}
@@ -215,7 +223,7 @@ func (r stackResource) addGroup(a *assembly) {
 			Fargate: strings.Contains(r.kind(), "Fargate"),
 		}
 		group.SetImage(r.text("AmiType"), r.property("LaunchTemplate").exists())
-		a.addGroup(identity.Update, group)
+		a.addGroup(identity.GroupChange{Action: identity.Update, Group: group})
 	}
 }
 
@@ -234,31 +242,5 @@ func (r stackResource) addProfile(a *assembly) {
 		a.Change.Profiles = append(a.Change.Profiles, identity.ProfileChange{
 			Action: identity.Update, Name: name, Profile: identity.Profile{RoleARN: a.roleARN("", role), Source: r.source()},
 		})
-	}
-}
-
-// addManifest adds the objects of CDK's KubernetesResource: a JSON list, with names and ARNs spliced in.
-func (r stackResource) addManifest(a *assembly) {
-	manifest := jsonNode([]byte(r.text("Manifest")))
-	if !manifest.is(yaml.SequenceNode) {
-		r.unresolved(a, "its manifest")
-	}
-	for _, root := range manifest.items() {
-		o, err := readObject(root, root.get("apiVersion").text(), root.get("kind").text(), func(int, string) identity.Source { return r.source() })
-		switch {
-		case err != nil:
-			a.problems = append(a.problems, fmt.Errorf("%s: in its manifest, %w", r.source(), err))
-		case o == nil:
-			a.Skipped++
-		case o.class != nil && isUnresolved(o.class.Role+o.class.Profile):
-			r.unresolved(a, "the role of "+o.class.Kind()+" "+o.class.Name)
-		default:
-			for _, key := range []string{identity.MapRoles, identity.MapUsers} {
-				if s := o.auth.Section(key); isUnresolved(s.Text) {
-					o.auth.Sections[key] = identity.OpaqueSection(key, s.Placement, r.unresolved(a, "an ARN in "+key))
-				}
-			}
-			a.addObject(o, identity.Apply)
-		}
 	}
 }

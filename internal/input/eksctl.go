@@ -70,6 +70,11 @@ func (f *Files) addEksctl(from file, root node) error {
 	if !clusterNamePattern.MatchString(config.Metadata.Name) {
 		return atLine(root.get("metadata", "name"), "%.200q is not a cluster's name, which has only letters, digits, - and _", config.Metadata.Name)
 	}
+	for _, item := range root.get("iamIdentityMappings").items() {
+		if item.get("arn").text()+item.get("account").text()+item.get("serviceName").text() == "" {
+			return atLine(item, "the item of iamIdentityMappings has no arn, account or serviceName")
+		}
+	}
 	f.configs = append(f.configs, config)
 	return nil
 }
@@ -104,7 +109,8 @@ func (c *eksctlConfig) addTo(a *assembly) {
 		a.addAutoModeRole(arn, c.at("autoModeConfig", "nodeRoleARN"))
 	}
 	if arn := c.root.get("remoteNetworkConfig", "iam", "roleARN").text(); arn != "" {
-		a.addEntry(identity.Update, identity.Entry{ARN: arn, Type: identity.HybridLinux, Source: c.at("remoteNetworkConfig", "iam", "roleARN")})
+		entry := identity.Entry{ARN: arn, Type: identity.HybridLinux, Source: c.at("remoteNetworkConfig", "iam", "roleARN")}
+		a.addEntryChange(identity.EntryChange{Action: identity.Update, Entry: entry, MadeFor: "hybrid nodes"})
 	}
 	for i, e := range c.AccessConfig.AccessEntries {
 		var policies []identity.Policy
@@ -121,7 +127,9 @@ func (c *eksctlConfig) addTo(a *assembly) {
 	// These go to aws-auth in every mode, and keep any path.
 	for i, m := range c.IAMIdentityMappings {
 		if source := c.at("iamIdentityMappings", strconv.Itoa(i)); m.ARN != "" {
-			a.addMapping(identity.NewMapping(m.ARN, m.Username, m.Groups, source), m.NoDuplicateARNs)
+			mapping := identity.NewMapping(m.ARN, m.Username, m.Groups, source)
+			mapping.ARNField = "arn"
+			a.addMapping(mapping, m.NoDuplicateARNs)
 		}
 	}
 	if c.root.get("karpenter").is(yaml.MappingNode) {
@@ -151,11 +159,11 @@ func (c *eksctlConfig) addGroups(a *assembly, field string, groups []eksctlGroup
 		if g.IAM.InstanceRoleName != "" && g.IAM.InstanceRoleARN == "" {
 			a.Change.Roles = append(a.Change.Roles, identity.RoleChange{Action: identity.Update, Role: identity.Role{ARN: generated, Source: c.at(field, index)}})
 		}
-		a.addGroup(identity.Update, identity.Group{
+		a.addGroup(identity.GroupChange{Action: identity.Update, Group: identity.Group{
 			Name: name, RoleARN: cmp.Or(g.IAM.InstanceRoleARN, g.PodExecutionRoleARN, generated), Source: c.at(field, index),
 			SelfManaged: field == "nodeGroups", Fargate: field == "fargateProfiles", Windows: strings.HasPrefix(g.AMIFamily, "WindowsServer"),
 			Custom: strings.HasPrefix(g.AMI, "ami-") || item.get("launchTemplate").exists() || item.get("overrideBootstrapCommand").exists(),
-		})
+		}})
 	}
 }
 

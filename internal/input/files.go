@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
@@ -116,12 +118,10 @@ func isCandidate(name string) bool {
 }
 
 func (f *Files) readFile(from file, stdin io.Reader) error {
-	data, err := load(from.name, stdin)
-	if from.name == Stdin {
+	data, err := readText(from.name, stdin)
+	piped := from.name == Stdin
+	if piped {
 		from.name = "stdin"
-	}
-	if err == nil {
-		data, err = Text(data)
 	}
 	if err != nil {
 		if failure, ok := errors.AsType[*fs.PathError](err); ok {
@@ -129,7 +129,22 @@ func (f *Files) readFile(from file, stdin io.Reader) error {
 		}
 		return from.errorf(0, "%w", err)
 	}
-	return f.parse(from, data)
+	known := len(f.objects)
+	if err := f.parse(from, data); err != nil || piped || len(f.objects) == known {
+		return err
+	}
+	if folder := patchedBy(from.name); folder != "" {
+		return from.errorf(0, "it is a Kustomize patch, and no whole object; give the output of: kustomize build %s", shellescape.Quote(folder))
+	}
+	return nil
+}
+
+func readText(name string, stdin io.Reader) ([]byte, error) {
+	data, err := load(name, stdin)
+	if err != nil {
+		return nil, err
+	}
+	return Text(data)
 }
 
 func load(name string, stdin io.Reader) ([]byte, error) {

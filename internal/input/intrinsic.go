@@ -111,15 +111,20 @@ func (s *stacks) call(t *template, name string, argument node) string {
 }
 
 func (s *stacks) list(t *template, n node) []string {
-	name, argument := function(s.choose(t, n))
-	if name == "Split" {
-		return strings.Split(s.evaluate(t, argument.get("1")), s.evaluate(t, argument.get("0")))
-	} else if name != "" {
-		return []string{unresolved}
-	}
 	var texts []string
-	for _, item := range argument.items() {
-		texts = append(texts, s.evaluate(t, item))
+	switch name, argument := function(s.choose(t, n)); name {
+	case "":
+		for _, item := range argument.items() {
+			texts = append(texts, s.evaluate(t, item))
+		}
+	case "Split":
+		texts = strings.Split(s.evaluate(t, argument.get("1")), s.evaluate(t, argument.get("0")))
+	case "Ref": // A list parameter, whose items CloudFormation trims.
+		for item := range strings.SplitSeq(s.evaluate(t, n), ",") {
+			texts = append(texts, strings.TrimSpace(item))
+		}
+	default:
+		texts = []string{unresolved}
 	}
 	return texts
 }

@@ -9,6 +9,7 @@ import (
 )
 
 // SetParameters gives CloudFormation parameters their values, each as NAME=VALUE, in every template that declares them.
+// AWS::StackName needs no declaration.
 func (f *Files) SetParameters(assignments []string) error {
 	for _, assignment := range assignments {
 		name, value, complete := strings.Cut(assignment, "=")
@@ -17,7 +18,7 @@ func (f *Files) SetParameters(assignments []string) error {
 		}
 		isDeclared := false
 		for _, t := range f.templates {
-			if t.root.get("Parameters", name).exists() {
+			if t.root.get("Parameters", name).exists() || name == "AWS::StackName" {
 				t.given[name], isDeclared = value, true
 			}
 		}

@@ -75,9 +75,9 @@ func (r stackResource) attribute(name string) string {
 	case name == "Arn" && r.kind() == "AWS::IAM::Role":
 		return r.roleARN(r.text("Path"), r.name())
 	case name == "Arn" && r.kind() == "AWS::IAM::User":
-		return strings.Replace(r.roleARN(r.text("Path"), r.name()), ":role/", ":user/", 1)
+		return r.iamARN("user", r.text("Path"), r.name())
 	case name == "Arn" && r.kind() == "AWS::IAM::InstanceProfile":
-		return strings.Replace(r.roleARN(r.text("Path"), r.name()), ":role/", ":instance-profile/", 1)
+		return r.iamARN("instance-profile", r.text("Path"), r.name())
 	case name == "PrincipalArn" || name == "ClusterName":
 		return cmp.Or(r.text(name), unresolved)
 	}

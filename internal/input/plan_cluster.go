@@ -60,23 +60,10 @@ func (g planning) cluster(r *planResource) {
 	}
 }
 
-// noteOrder marks the entries that the cluster depends on, which Terraform therefore makes before it changes the mode.
-func (g planning) noteOrder() {
-	mode := g.Change.Mode
-	at := slices.IndexFunc(g.ResourceChanges, func(r *planResource) bool { return mode != nil && g.source(r) == mode.Source })
-	if at < 0 {
-		return
-	}
-	for i := range g.Change.Entries {
-		entry := &g.Change.Entries[i]
-		entry.BeforeMode = entry.BeforeMode || g.dependsOn(g.ResourceChanges[at], entry.Entry.Source.Address)
-	}
-}
-
 // clusterOf returns the cluster that a Kubernetes resource's provider is seen to be set up from, or "".
 func (p *plan) clusterOf(r *planResource) (name, region string) {
 	provider := p.Configuration.Providers[p.block(r).Provider]
-	host := (&trace{p, "aws_eks_cluster", maxFollowed}).expression(scope{module: moduleSteps(provider.Module)}, provider.Expressions["host"])
+	host := (&trace{plan: p, wanted: []string{"aws_eks_cluster"}, budget: maxFollowed}).expression(scope{module: moduleSteps(provider.Module)}, provider.Expressions["host"])
 	if cluster := onlyOne(host); cluster != nil {
 		after := cluster.after()
 		return clusterName(after), p.region(after)
@@ -95,24 +82,4 @@ func (p *plan) hasSeveralClusters() bool {
 		}
 	}
 	return len(names) > 1
-}
-
-// dependsOn reports whether a resource's depends_on covers an address.
-func (p *plan) dependsOn(r *planResource, address string) bool {
-	return slices.ContainsFunc(p.block(r).DependsOn, func(dependency string) bool {
-		rest, under := strings.CutPrefix(address, strings.TrimPrefix(r.Module+"."+dependency, "."))
-		return under && (rest == "" || rest[0] == '[' || rest[0] == '.')
-	})
-}
-
-// checkOverwrite notes a mapRoles that is written after EKS has mapped a new group's role, and that leaves the role out.
-func (g planning) checkOverwrite(r *planResource, written *object) {
-	if s := written.auth.Section(identity.MapRoles); s.Key == "" || s.Opaque != nil || g.Mode != identity.ModeConfigMap {
-		return
-	}
-	for _, c := range g.Change.Groups {
-		if c.Action == identity.Create && g.dependsOn(r, c.Group.Source.Address) && len(written.auth.Lines(identity.PrincipalOf(c.Group.RoleARN))) == 0 {
-			g.Change.Overwritten = append(g.Change.Overwritten, identity.PrincipalOf(c.Group.RoleARN))
-		}
-	}
 }

@@ -27,6 +27,7 @@ const dataResource = "kubernetes_config_map_v1_data"
 
 func (g planning) addKubernetes(resources []*planResource) {
 	var removals, writes, keyWrites []func()
+	var destroyed, written []authResource
 	several := g.hasSeveralClusters()
 	for _, r := range resources {
 		cluster, region := g.clusterOf(r)
@@ -50,7 +51,14 @@ func (g planning) addKubernetes(resources []*planResource) {
 		if next != nil {
 			g.checkOverwrite(r, next)
 		}
-		if old != nil && slices.Contains(r.Change.Actions, tfjson.ActionDelete) && (next == nil || next.class != nil) && !before.get("apply_only").isTrue() {
+		destroys := old != nil && slices.Contains(r.Change.Actions, tfjson.ActionDelete) && !before.get("apply_only").isTrue()
+		if destroys && old.auth != nil && !r.Change.Actions.DestroyBeforeCreate() {
+			destroyed = append(destroyed, authResource{r, old})
+		}
+		if next != nil && next.auth != nil {
+			written = append(written, authResource{r, next})
+		}
+		if destroys && (next == nil || next.class != nil) {
 			removals = append(removals, func() { g.remove(r, old) })
 		}
 		switch {
@@ -65,6 +73,7 @@ func (g planning) addKubernetes(resources []*planResource) {
 	for _, apply := range slices.Concat(removals, writes, keyWrites) {
 		apply()
 	}
+	g.noteRaces(destroyed, written)
 }
 
 // write sets the keys that a resource has, and removes those that it had.

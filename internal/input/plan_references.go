@@ -129,18 +129,29 @@ func references(expression jsontext.Value) []string {
 	return longest
 }
 
-// trace follows the references of an expression to the resources of one type that its value comes from.
+// trace follows the references of an expression to the resources of some types that its value comes from.
 // A plan has no expressions, only what they refer to, and nothing at all of locals.
 type trace struct {
 	*plan
-	wanted string
+	wanted []string
 	budget int
+	// strict is set where the expression holds nothing but the value, so that any unknown in it may be the source.
+	strict bool
 }
 
 // origin returns the one resource of a type that an attribute comes from, or nil if that cannot be told.
 func (p *plan) origin(r *planResource, attribute, wanted string) *planResource {
-	return onlyOne((&trace{p, wanted, maxFollowed}).attribute(r, attribute))
+	return onlyOne((&trace{plan: p, wanted: []string{wanted}, budget: maxFollowed}).attribute(r, attribute))
 }
+
+// principalOrigin returns the one role or user that a resource's principal_arn comes from, or nil. Modules take
+// their entries as one map, so another item's role must not be mistaken for it.
+func (p *plan) principalOrigin(r *planResource) *planResource {
+	return onlyOne((&trace{p, []string{"aws_iam_role", "aws_iam_user"}, maxFollowed, true}).attribute(r, "principal_arn"))
+}
+
+// arnParts are the attributes that ARNs are built around, which name no principal.
+var arnParts = []string{"account_id", "partition", "dns_suffix"}
 
 const maxFollowed = 500
 
@@ -205,7 +216,7 @@ func (t *trace) expression(at scope, expression jsontext.Value) []*planResource 
 // forEachValue follows each.value to the collection, whose keys are its instances' if it is one whole resource.
 func (t *trace) forEachValue(at scope) []*planResource {
 	if all := references(at.forEach); len(all) == 1 {
-		if r := t.keyed[[3]string{moduleAddress(at.module), all[0], at.key}]; r != nil && r.Type == t.wanted {
+		if r := t.keyed[[3]string{moduleAddress(at.module), all[0], at.key}]; r != nil && slices.Contains(t.wanted, r.Type) {
 			return []*planResource{r}
 		}
 	}
@@ -251,10 +262,14 @@ func (t *trace) resource(at scope, all []string, kind string, name step, attribu
 	}
 	var found []*planResource
 	for _, r := range instances {
-		if r.Type == t.wanted {
+		if slices.Contains(t.wanted, r.Type) {
 			found = append(found, r)
 		} else if attribute != "" {
-			found = append(found, t.attribute(r, attribute)...)
+			behind := t.attribute(r, attribute)
+			if len(behind) == 0 && t.strict && !slices.Contains(arnParts, attribute) && r.after().isUnknown(attribute) {
+				behind = []*planResource{nil}
+			}
+			found = append(found, behind...)
 		}
 	}
 	return found

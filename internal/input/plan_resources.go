@@ -97,6 +97,8 @@ func (g planning) unknownUntilApply(r *planResource, what string) {
 		"Refer to it directly, and not through a local or a map of several; or check again once it exists (terraform apply -target).")
 	if r.Type == "aws_eks_access_entry" || r.Type == "aws_eks_node_group" {
 		g.lastGapMayCure(identity.NoLogin, false)
+	} else if r.Type == "aws_eks_access_policy_association" {
+		g.lastGapMayCure(identity.NoAutoModePolicy, false)
 	}
 }
 
@@ -125,12 +127,18 @@ func (p *plan) region(v values) string {
 	return cmp.Or(v.get("region").text(), jsonNode(provider.Expressions["region"]).get("constant_value").text())
 }
 
-// roleOf returns the ARN of the role that an attribute holds the ARN or the name of, and false if it cannot be told.
+// roleOf returns the ARN of the role, or an entry's user, that an attribute holds the ARN or the name of, and false if it cannot be told.
 func (g planning) roleOf(v values, path ...string) (string, bool) {
 	if !v.isUnknown(path...) {
 		return g.text(v, path...), true
 	}
-	if role := g.origin(v.resource, path[0], "aws_iam_role"); role != nil {
+	var role *planResource
+	if path[0] == "principal_arn" {
+		role = g.principalOrigin(v.resource)
+	} else {
+		role = g.origin(v.resource, path[0], "aws_iam_role")
+	}
+	if role != nil {
 		if after := role.after(); role.Mode != tfjson.DataResourceMode || !after.isUnknown("name") {
 			return g.arnOf(after), true
 		}
@@ -149,8 +157,8 @@ func (g planning) nameOf(v values) string {
 	return g.placeholder(v.resource.Address)
 }
 
-func (g planning) arnOf(role values) string {
-	return cmp.Or(g.text(role, "arn"), g.roleARN(g.text(role, "path"), g.nameOf(role)))
+func (g planning) arnOf(v values) string {
+	return cmp.Or(g.text(v, "arn"), g.iamARN(strings.TrimPrefix(v.resource.Type, "aws_iam_"), g.text(v, "path"), g.nameOf(v)))
 }
 
 func (g planning) entry(action identity.Action, v values) {
@@ -188,7 +196,7 @@ func (g planning) group(action identity.Action, v values) {
 			Fargate: fargate,
 		}
 		group.SetImage(v.get("ami_type").text(), v.get("launch_template", "0").exists())
-		g.addGroup(action, group)
+		g.addGroup(identity.GroupChange{Action: action, Group: group, DeletedFirst: v.resource.Change.Actions.DestroyBeforeCreate()})
 	}
 }
 

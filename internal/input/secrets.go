@@ -1,6 +1,7 @@
 package input
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,11 +17,22 @@ var commonWords = strings.Fields(`rolearn userarn username group groups arn aws 
 	aws-auth kube-system ConfigMap EC2NodeClass NodeClass mapRoles mapUsers alias key`)
 
 func (a *assembly) addSecret(text string) {
+	if text != "" {
+		a.sensitive = append(a.sensitive, text)
+	}
 	for _, word := range secretWord.FindAllString(text, -1) {
 		if len(word) > 2 && word != a.Account && !slices.Contains(commonWords, word) {
 			a.Secrets = append(a.Secrets, word)
 		}
 	}
+}
+
+// quoted quotes a text of any shape, which taking out words would not hide if it is sensitive.
+func (a *assembly) quoted(text string) string {
+	if slices.ContainsFunc(a.sensitive, func(value string) bool { return strings.Contains(text, value) }) {
+		return "(sensitive)"
+	}
+	return fmt.Sprintf("%.200q", text)
 }
 
 // addSecrets adds every value at or under a node, but for user data, which no message quotes.

@@ -21,7 +21,7 @@ func (r *Result) Summary(against string) string {
 		}
 	}
 	if r.Skipped > 0 {
-		skipped = append(skipped, fmt.Sprintf("%d with no bearing on node identity", r.Skipped))
+		skipped = append(skipped, fmt.Sprintf("%d unchanged or of other kinds", r.Skipped))
 	}
 	redact := r.Redactor()
 	for _, name := range slices.Sorted(maps.Keys(r.OtherClusters)) {

@@ -115,7 +115,8 @@ func (r *review) isLeftover(a *identity.Assessment) bool {
 func (r *review) gapsCuring(a *identity.Assessment, problem identity.Problem) identity.Doubts {
 	var doubts identity.Doubts
 	for _, gap := range r.change.Gaps {
-		if gap.MayCure&problem.Faults != 0 && (a.Identity.Entry == nil || problem.Cause == identity.RoleNotFound) && !a.Role.IsZero() {
+		curable := a.Identity.Entry == nil && gap.MayCure != identity.NoAutoModePolicy || problem.Cause == identity.RoleNotFound || problem.Faults == identity.NoAutoModePolicy
+		if gap.MayCure&problem.Faults != 0 && curable && !a.Role.IsZero() {
 			doubts.Add(identity.Doubt{Failure: gap.Failure})
 		}
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,9 +44,9 @@ func (f Fix) OneLine() string {
 
 func arnField(m *identity.Mapping) string {
 	if m.Key() == identity.MapUsers {
-		return "userarn"
+		return cmp.Or(m.ARNField, "userarn")
 	}
-	return "rolearn"
+	return cmp.Or(m.ARNField, "rolearn")
 }
 
 // yamlText leaves an ARN or a node username bare, as AWS's guides write them, and quotes all else.

@@ -59,10 +59,13 @@ func fixMappingARN(r *review, b *breakage) Fix {
 	case strings.Contains(b.Line.ARN, ":instance-profile/") && name != "":
 		fix.Text = "Remove the item, or put in it, without any path, the role's ARN that this prints:"
 		fix.Commands = []string{r.aws("iam", "get-instance-profile", "--instance-profile-name", name, "--query", "InstanceProfile.Roles[0].Arn", "--output", "text")}
-	case b.Line.Key() == identity.MapUsers:
+	case b.Line.Key() == identity.MapUsers && b.Line.ARNField == "":
 		fix.Text = "Move the item to mapRoles, with rolearn: " + r.meantARN(b.Line) + ", or remove it."
 	default:
-		fix.Text = "Write rolearn: " + r.meantARN(b.Line) + " in the item, or remove it."
+		fix.Text = "Write " + arnField(b.Line) + ": " + r.meantARN(b.Line) + " in the item, or remove it."
+	}
+	if HasVariable(b.Line.ARN) && b.Line.Source().File != "" {
+		fix.Text = "If the file is a template, render it first (envsubst). Otherwise: " + fix.Text
 	}
 	return fix
 }

@@ -32,7 +32,8 @@ func (r *review) mappingRemedy(b *breakage, want identity.Requirement) Fix {
 	if _, unmapped := r.after.Unmapped[a.Role]; unmapped {
 		return Fix{Text: "Move these nodes to a separate role before you delete the node group, or keep another managed node group on this role."}
 	}
-	if line := cmp.Or(a.Identity.Mapping, b.Line); line != nil {
+	line := cmp.Or(a.Identity.Mapping, b.Line)
+	if line != nil {
 		text = fmt.Sprintf("Replace the role's item at %s%s with this:", line.Place(), where)
 		if len(r.after.AWSAuth.Value.Lines(a.Role)) > 1 {
 			text = fmt.Sprintf("Replace all the role's items in aws-auth%s with this one:", where)
@@ -52,7 +53,9 @@ func (r *review) mappingRemedy(b *breakage, want identity.Requirement) Fix {
 	if b.Line != nil && b.Line.Target.IsZero() {
 		fix.Change.AWSAuth[0].Mapping = b.Line
 	}
-	fix.Text = text
+	if fix.Text = text; line != nil {
+		fix.Mapping.ARNField = line.ARNField
+	}
 	return fix
 }
 
