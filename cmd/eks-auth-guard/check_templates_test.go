@@ -135,4 +135,5 @@ func TestCheckSpeaksEksctlsLanguage(t *testing.T) {
 	rig.Contains(t, check("a mapping has a path", "deny mapping-arn", "--new-cluster", mapping("arn", scenario.IAM+":role/eks/nodes")), "- arn: ")
 	check("a mapping has a variable", "deny mapping-arn", "--new-cluster", mapping("arn", "arn:aws:iam::${ACCOUNT}:role/nodes"))
 	check("a mapping has aws-auth's field", "refuse", "--new-cluster", mapping("rolearn", scenario.IAM+":role/nodes"))
+	s.expect("the kind is misspelled", "refuse", "{apiVersion: eksctl.io/v1alpha5, kind: clusterconfig}", "check", "--new-cluster", "-f", "-")
 }

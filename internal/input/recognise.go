@@ -106,6 +106,8 @@ func (f *Files) recognise(from file, root node) error {
 		mistake = "it is not a manifest, a Terraform plan, an eksctl config or a CloudFormation template"
 	case strings.HasPrefix(root.get("apiVersion").text(), "eksctl.io/") && root.get("kind").text() == "ClusterConfig":
 		return awsSide(func() error { return f.addEksctl(from, root) })
+	case strings.HasPrefix(root.get("apiVersion").text(), "eksctl.io/"):
+		mistake = "the kind of an eksctl config must be ClusterConfig"
 	case root.get("kind").text() == facts.SnapshotKind:
 		mistake = "it is a snapshot; give it to --snapshot"
 	case root.get("kind").exists():
