@@ -57,7 +57,7 @@ func TestCheckJudgesManifests(t *testing.T) {
 			c.Classes.Value[i].Terminating = true
 		}
 	}))
-	s.expect("the role of a class that is being deleted is dropped", "warn leaving-nodes", yamlOf(t, scenario.AWSAuth(scenario.Managed, scenario.Operator)), "check", terminating, "-f", "-")
+	s.expect("a class that is being deleted still holds its role", "deny role-not-mapped", yamlOf(t, scenario.AWSAuth(scenario.Managed, scenario.Operator)), "check", terminating, "-f", "-")
 
 	applied := "--snapshot=" + write(t, "applied.json", snapshotOf(t, scenario.Healthy(), func(c *identity.Cluster) {
 		if c.AWSAuth.Value != nil {

@@ -32,7 +32,7 @@ type Consumer struct {
 	// Profile is the instance profile that leads to the role, if there is one.
 	Profile string
 	Needs   Requirement
-	// Leaving is set on nodes that are cordoned or being deleted, and on a class that is being deleted, which launches no more.
+	// Leaving is set on nodes that are cordoned or being deleted. A class that is being deleted waits for live nodes, so it never is.
 	Leaving bool
 	Source  Source
 
@@ -98,8 +98,7 @@ func (v View) ClassConsumer(class *NodeClass) *Consumer { return v.classConsumer
 func (v View) classConsumer(class *NodeClass, profileNeed NeedKind) *Consumer {
 	c := &Consumer{
 		Kind: ConsumerKind(class.Kind()), Name: class.Name, ID: class.Kind() + "/" + class.Name, Class: class, Source: class.Source,
-		Leaving: class.Terminating,
-		Needs:   Requirement{Compute: OnEC2, Windows: class.Windows, Naming: class.Naming},
+		Needs: Requirement{Compute: OnEC2, Windows: class.Windows, Naming: class.Naming},
 	}
 	if class.AutoMode {
 		c.Needs.Compute = OnAutoMode
