@@ -95,9 +95,10 @@ func (g planning) text(v values, path ...string) string {
 func (g planning) unknownUntilApply(r *planResource, what string) {
 	g.gap(g.source(r), fmt.Sprintf("for %s, %s is unknown until apply, and its references could not be followed", r.Address, what),
 		"Refer to it directly, and not through a local or a map of several; or check again once it exists (terraform apply -target).")
-	if r.Type == "aws_eks_access_entry" || r.Type == "aws_eks_node_group" {
+	switch r.Type {
+	case "aws_eks_access_entry", "aws_eks_node_group":
 		g.lastGapMayCure(identity.NoLogin, false)
-	} else if r.Type == "aws_eks_access_policy_association" {
+	case "aws_eks_access_policy_association":
 		g.lastGapMayCure(identity.NoAutoModePolicy, false)
 	}
 }
