@@ -138,9 +138,8 @@ func (a *assembly) addObject(o *object, op identity.EditOp) {
 		return
 	}
 	a.Checked[identity.AWSAuthName] = 1
-	edit := identity.AWSAuthEdit{Op: op, Object: o.auth, Remove: o.nulled, Source: o.source}
+	a.Change.AWSAuth = append(a.Change.AWSAuth, o.edit(op))
 	if o.deletion {
-		a.Change.AWSAuth = append(a.Change.AWSAuth, identity.AWSAuthEdit{Op: identity.Delete, Source: o.source})
 		return
 	}
 	for _, key := range identity.ReadKeys {
@@ -150,7 +149,6 @@ func (a *assembly) addObject(o *object, op identity.EditOp) {
 			}
 		}
 	}
-	a.Change.AWSAuth = append(a.Change.AWSAuth, edit)
 }
 
 func (a *assembly) addClass(o *object) {

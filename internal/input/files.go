@@ -39,6 +39,8 @@ type Files struct {
 	templates []*template
 	// skipped counts the objects and files that hold nothing to check.
 	skipped int
+	// patches are those of each folder's kustomization, which is read once for all the files under it.
+	patches map[string][]string
 }
 
 // Read reads files and folders. Those in deletions name Kubernetes objects that are to be deleted.
@@ -47,7 +49,7 @@ func Read(paths, deletions []string, stdin io.Reader) (*Files, error) {
 	if slices.Contains(paths, Stdin) && slices.Contains(deletions, Stdin) {
 		return nil, errors.New("standard input can be given to --filename or to --delete, but not to both")
 	}
-	f := &Files{}
+	f := &Files{patches: map[string][]string{}}
 	var problems []error
 	for i, group := range [][]string{deletions, paths} {
 		found, err := expand(group)
@@ -133,7 +135,7 @@ func (f *Files) readFile(from file, stdin io.Reader) error {
 	if err := f.parse(from, data); err != nil || piped || len(f.objects) == known {
 		return err
 	}
-	if folder := patchedBy(from.name); folder != "" {
+	if folder := f.patchedBy(from.name); folder != "" {
 		return from.errorf(0, "it is a Kustomize patch, and no whole object; give the output of: kustomize build %s", shellescape.Quote(folder))
 	}
 	return nil

@@ -7,13 +7,16 @@ import (
 
 // patchedBy returns the folder, at or above a file, whose kustomization lists the file as a patch, or "".
 // A patch holds only a part of its object, and would be misjudged as the whole.
-func patchedBy(name string) string {
+func (f *Files) patchedBy(name string) string {
 	name, err := filepath.Abs(name)
 	if err != nil {
 		return ""
 	}
 	for below, folder := name, filepath.Dir(name); folder != below; below, folder = folder, filepath.Dir(folder) {
-		if slices.ContainsFunc(patchesIn(folder), func(patch string) bool { return filepath.Join(folder, patch) == name }) {
+		if _, read := f.patches[folder]; !read {
+			f.patches[folder] = patchesIn(folder)
+		}
+		if slices.ContainsFunc(f.patches[folder], func(patch string) bool { return filepath.Join(folder, patch) == name }) {
 			return folder
 		}
 	}

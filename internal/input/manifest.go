@@ -24,6 +24,14 @@ type object struct {
 	nulled []string
 }
 
+// edit returns what an object that is aws-auth does to the stored one. op is how it is written, unless it is deleted.
+func (o *object) edit(op identity.EditOp) identity.AWSAuthEdit {
+	if o.deletion {
+		return identity.AWSAuthEdit{Op: identity.Delete, Source: o.source}
+	}
+	return identity.AWSAuthEdit{Op: op, Object: o.auth, Remove: o.nulled, Source: o.source}
+}
+
 type objectMeta struct {
 	Name, Namespace string
 	Annotations     struct {

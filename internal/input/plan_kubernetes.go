@@ -59,7 +59,7 @@ func (g planning) addKubernetes(resources []*planResource) {
 			written = append(written, authResource{r, next})
 		}
 		if destroys && (next == nil || next.class != nil) {
-			removals = append(removals, func() { g.remove(r, old) })
+			removals = append(removals, func() { g.addObject(removalOf(r, old), identity.SetKeys) })
 		}
 		switch {
 		case next != nil && r.Type == dataResource:
@@ -84,13 +84,12 @@ func (g planning) write(old, next *object) {
 	g.addObject(next, identity.SetKeys)
 }
 
-func (g planning) remove(r *planResource, old *object) {
+// removalOf returns what destroying a resource does: it takes away its object, or only the keys that it owns.
+func removalOf(r *planResource, old *object) *object {
 	if r.Type == dataResource {
-		g.write(old, &object{source: old.source, auth: &identity.AWSAuth{}})
-		return
+		return &object{source: old.source, auth: &identity.AWSAuth{}, nulled: slices.Sorted(maps.Keys(old.auth.Sections))}
 	}
-	old.deletion = true
-	g.addObject(old, identity.Delete)
+	return &object{source: old.source, class: old.class, deletion: true}
 }
 
 func (g planning) locator(r *planResource) locator {

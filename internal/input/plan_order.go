@@ -1,7 +1,6 @@
 package input
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -58,10 +57,7 @@ func (g planning) noteRaces(destroyed, written []authResource) {
 		if at < 0 {
 			continue
 		}
-		removal := identity.AWSAuthEdit{Op: identity.Delete, Source: old.source}
-		if old.Type == dataResource {
-			removal.Op, removal.Object, removal.Remove = identity.SetKeys, &identity.AWSAuth{}, slices.Sorted(maps.Keys(old.auth.Sections))
-		}
+		removal := removalOf(old.planResource, old.object).edit(identity.SetKeys)
 		g.Change.Races = append(g.Change.Races, identity.Race{Removal: removal, Write: written[at].source})
 	}
 }

@@ -111,6 +111,10 @@ func (r *review) isLeftover(a *identity.Assessment) bool {
 	return a.Kind == identity.KindMapping && !a.Role.IsZero() && r.after.AskRole(a.Role).State == identity.Absent
 }
 
+func (r *review) warnsOfLeftover(b *breakage) bool {
+	return b.severity == Warning && r.isLeftover(b.lead())
+}
+
 // gapsCuring returns the unread parts of the change that may cure a problem, such as an entry for an unknown role.
 func (r *review) gapsCuring(a *identity.Assessment, problem identity.Problem) identity.Doubts {
 	var doubts identity.Doubts

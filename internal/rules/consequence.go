@@ -17,9 +17,9 @@ func (r *review) consequence(b *breakage) string {
 		return "EC2 " + r.tense("would end", "ends") + " each new instance before it boots."
 	case b.Faults&identity.NoRole != 0 && (a.Class == nil || b.breaks && !b.pairs[0].altered()):
 		return "No node can launch or log in with it."
-	case b.severity == Warning && r.isLeftover(a) && r.deletesRole(a.Role):
+	case r.warnsOfLeftover(b) && r.deletesRole(a.Role):
 		return "The role would be deleted, so no node could use it."
-	case a.Faults&identity.NoRole != 0 && b.Cause != identity.RoleNotFound && !r.deletesRole(a.Role), b.severity == Warning && r.isLeftover(a):
+	case a.Faults&identity.NoRole != 0 && b.Cause != identity.RoleNotFound && !r.deletesRole(a.Role), r.warnsOfLeftover(b):
 		return "The role does not exist, so it has no nodes now, and would have none if it were created."
 	case b.Faults&identity.IdentityFaults == 0:
 		return "No node " + r.tense("would", "can") + " launch."

@@ -15,7 +15,7 @@ func (r *review) remedy(b *breakage) Fix {
 	switch change := r.entryChange(a.Role); {
 	case a.Faults&identity.NoRole != 0 && b.severity == Warning:
 		return Fix{Text: "Delete " + a.String() + " too, or give it a role that exists and is mapped."}
-	case b.severity == Warning && r.isLeftover(a):
+	case r.warnsOfLeftover(b):
 		return Fix{Text: "Remove the role's item from aws-auth."}
 	case change != nil && change.MadeFor != "" && b.Cause == identity.EntryWrongType:
 		return Fix{Text: fmt.Sprintf("Give %s a separate role in %s: the role that is named there gets %s access entry.",
