@@ -97,6 +97,8 @@ func TestCheckJudgesStepsThatTerraformDoesNotOrder(t *testing.T) {
 	check("the new resource has another field manager", "allow", against(t), destroy(keys), create(keys, "platform"))
 	check("the ConfigMap gives way to its keys", "deny aws-auth-race", against(t), destroy(whole), create(keys, "Terraform"))
 	check("entries cover the nodes, but not the people", "warn aws-auth-race", against(t, withEntries...), destroy(whole), create(whole, ""))
+	check("a repair is not held up for nodes that are locked out already", "warn aws-auth-race", against(t, scenario.Mapping(scenario.Operator)), destroy(keys), create(keys, "Terraform"))
+	check("it is for those that still work", "deny aws-auth-race", against(t, scenario.Mapping(scenario.Managed, scenario.Operator)), destroy(keys), create(keys, "Terraform"))
 	check("API mode ignores aws-auth", "allow", against(t, scenario.API), destroy(whole), create(whole, ""))
 	check("a replacement destroys first", "allow", against(t), replace(`["delete","create"]`))
 	check("a replacement destroys last", "deny aws-auth-race", against(t), replace(`["create","delete"]`))

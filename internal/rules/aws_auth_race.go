@@ -24,7 +24,7 @@ var awsAuthRace = rule{id: "aws-auth-race", check: func(r *review) {
 			f.Message = removal.Source.Address + " would be made anew and then destroyed, which takes the mappings out of aws-auth."
 			f.Fix.Text = "Take create_before_destroy off the resource, and off those that depend on it; or edit it in place."
 		}
-		if lost := r.lockedOutIn(r.after.View, r.after.With(&identity.Change{AWSAuth: []identity.AWSAuthEdit{removal}})); len(lost) > 0 {
+		if lost := r.lockedOutIn(r.after.With(&identity.Change{AWSAuth: []identity.AWSAuthEdit{removal}})); len(lost) > 0 {
 			f.Severity, f.Role = Error, lost[0].RoleName
 			f.Message += " Nodes would then be refused as Unauthorized, running ones too: " + consumersOf(lost) + "."
 		}

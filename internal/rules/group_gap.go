@@ -14,7 +14,7 @@ var groupGap = rule{id: "group-gap", check: func(r *review) {
 		return
 	}
 	halfway := r.before.With(&identity.Change{Groups: between})
-	if lost := r.lockedOutIn(r.before, halfway); len(lost) > 0 {
+	if lost := r.lockedOutIn(halfway); len(lost) > 0 {
 		source := halfway.Unmapped[lost[0].Role]
 		r.report(Finding{
 			Severity: Warning, Role: lost[0].RoleName, Location: source,

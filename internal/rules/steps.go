@@ -8,13 +8,13 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-// lockedOutIn returns the consumers that log in before a step of the change, and not after it, unless they are reported already.
-func (r *review) lockedOutIn(from identity.View, step identity.Outcome) []*identity.Consumer {
+// lockedOutIn returns the consumers that log in as things stand, and not after a step of the change, unless they are reported already.
+func (r *review) lockedOutIn(step identity.Outcome) []*identity.Consumer {
 	var lost []*identity.Consumer
 	inventory := step.Inventory()
 	for _, role := range slices.SortedFunc(maps.Keys(step.Touched), identity.Principal.Compare) {
 		for _, c := range inventory.Using(role) {
-			if was := from.Assess(c); !r.broken[role] && !c.Leaving && !was.Undecided && step.Assess(c).Faults&^was.Faults&identity.NoLogin != 0 {
+			if was := r.before.Assess(c); !r.broken[role] && !c.Leaving && !was.Undecided && step.Assess(c).Faults&^was.Faults&identity.NoLogin != 0 {
 				lost = append(lost, c)
 			}
 		}
