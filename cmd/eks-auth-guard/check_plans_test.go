@@ -23,7 +23,7 @@ func TestCheckJudgesTerraformPlans(t *testing.T) {
 	plan("an entry moves and another is forgotten", "allow", "move-and-forget", against(t, scenario.API))
 	plan("a role is replaced under its entry", "deny entry-stale", "replace-role", against(t, scenario.API))
 	plan("a role is replaced, and aws-auth may take over", "warn entry-stale", "replace-role", both)
-	plan("a role is replaced, and aws-auth would not serve its Windows nodes", "deny entry-stale", "replace-role", "--snapshot=testdata/snapshot-v1.json")
+	plan("a role is replaced, and aws-auth would not serve its Windows nodes", "deny entry-stale", "replace-role", "--snapshot=../../test/released/testdata/snapshot-v1.json")
 	plan("OpenTofu replaces a role under its entry", "deny entry-stale", "replace-role-opentofu", against(t, scenario.API))
 	plan("an entry is replaced", "warn entry-gap", "replace-entry", both)
 	plan("a group with a role of its own is deleted", "allow", "delete-group", against(t, scenario.Both))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	k8syaml "sigs.k8s.io/yaml"
 
-	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
@@ -123,16 +121,4 @@ func TestTheREADMEShowsWhatItsCheckPrints(t *testing.T) {
 	readme, err := os.ReadFile("README.md")
 	rig.Must(t, err)
 	rig.Contains(t, strings.Join(strings.Fields(string(readme)), " "), strings.Join(strings.Fields(output), " "))
-}
-
-// testdata/snapshot-v1.json was written by the first release, and must never be written again.
-func TestEverySnapshotVersionOpensWhole(t *testing.T) {
-	saved, err := os.ReadFile("testdata/snapshot-v1.json")
-	rig.Must(t, err)
-	cluster, err := facts.DecodeSnapshot(saved)
-	rig.Must(t, err)
-	again, err := facts.EncodeSnapshot(cluster)
-	if rig.Must(t, err); !bytes.Equal(again, saved) {
-		t.Errorf("something was lost:\n%s", again)
-	}
 }

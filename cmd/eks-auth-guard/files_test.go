@@ -144,7 +144,7 @@ func FuzzCheck(f *testing.F) {
 }
 
 func FuzzSnapshot(f *testing.F) {
-	saved, err := os.ReadFile("testdata/snapshot-v1.json")
+	saved, err := os.ReadFile("../../test/released/testdata/snapshot-v1.json")
 	rig.Must(f, err)
 	f.Add(saved)
 	f.Fuzz(func(t *testing.T, data []byte) {
