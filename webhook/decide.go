@@ -70,7 +70,7 @@ func (g *guard) decide(ctx context.Context, q *request, arrived time.Time) decis
 	session := g.Facts.Session(facts.Options{Arrived: arrived, Timeout: g.LookupTimeout, Reuse: time.Hour, Roles: result.Roles})
 	cluster := session.Cluster()
 	cluster.AWSAuth, cluster.Nodes = p.stored, last.Nodes
-	cluster.EntryList, cluster.Remembered = last.EntryList, true
+	cluster.EntryList, cluster.EntryListIsCached = last.EntryList, true
 	facts.Settle(ctx, cluster, session, func() []identity.Need {
 		result = rules.Judge(cluster, &p.change, policy)
 		return result.Needs

@@ -10,6 +10,7 @@ import (
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/events"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/metrics"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
@@ -48,7 +49,7 @@ func (g *guard) record(q *request, d decision, took time.Duration) {
 		if i < maxEventsPerRequest {
 			g.Record(events.Event{
 				Regarding: q.reference(), Reason: reason, Action: string(q.Operation),
-				Note: fmt.Sprintf("[%s] %s (%s by %s) Fix: %s", f.Rule, f.Statement(), q.Operation, rules.Printable(q.UserInfo.Username), f.Fix.Summary()),
+				Note: fmt.Sprintf("[%s] %s (%s by %s) Fix: %s", f.Rule, f.Statement(), q.Operation, phrase.Printable(q.UserInfo.Username), f.Fix.Summary()),
 			})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/report"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
@@ -29,13 +30,13 @@ func newAudit(c *common) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		k, err := c.knowledge(cmd, f.snapshot)
+		known, err := c.openFacts(cmd, f.snapshot)
 		if err != nil {
 			return err
 		}
 		var result rules.AuditResult
-		err = k.settle(cmd.Context(), func() []identity.Need {
-			result = rules.Audit(k.cluster, policy, role)
+		err = known.settle(cmd.Context(), func() []identity.Need {
+			result = rules.Audit(known.cluster, policy, role)
 			return result.Needs
 		})
 		if err != nil {
@@ -44,7 +45,7 @@ func newAudit(c *common) *cobra.Command {
 		if result.NoSuchRole {
 			return fmt.Errorf("--role: there is no role %s, and nothing in the cluster names one", role)
 		}
-		summary := fmt.Sprintf("Audited %s of %s, in %s mode.", cmp.Or(role, rules.Count(len(result.Rows), "node role")), k.against, cmp.Or(k.cluster.Info.Value.Mode, "an unknown"))
+		summary := fmt.Sprintf("Audited %s of %s, in %s mode.", cmp.Or(role, phrase.Count(len(result.Rows), "node role")), known.against, cmp.Or(known.cluster.Info.Value.Mode, "an unknown"))
 		return f.finish(cmd, &report.Report{Findings: result.Findings, Rows: result.Rows, Chain: result.Chain, Summary: summary})
 	}
 	return cmd

@@ -21,13 +21,13 @@ type symptom = func(*identity.Cluster)
 
 func requested(node, requester string, age time.Duration) symptom {
 	return func(c *identity.Cluster) {
-		c.Requests = identity.Is([]identity.ServingRequest{{Name: "csr-1", Node: node, Requester: requester, Created: scenario.Now.Add(-age)}})
+		c.CSRs = identity.Is([]identity.CSR{{Name: "csr-1", Node: node, Requester: requester, Created: scenario.Now.Add(-age)}})
 	}
 }
 
 func launched(age time.Duration) symptom {
 	return func(c *identity.Cluster) {
-		c.Claims = identity.Is([]identity.Claim{{Kind: "NodeClaim", Name: "default-x", Class: "default", Launched: true, Instance: fakeaws.InstanceID(9), Since: scenario.Now.Add(-age)}})
+		c.NodeClaims = identity.Is([]identity.NodeClaim{{Kind: "NodeClaim", Name: "default-x", Class: "default", Launched: true, Instance: fakeaws.InstanceID(9), Since: scenario.Now.Add(-age)}})
 	}
 }
 

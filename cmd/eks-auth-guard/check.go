@@ -68,7 +68,7 @@ func check(cmd *cobra.Command, c *common, f *checkFlags) error {
 	if err := files.SetParameters(f.parameters); err != nil {
 		return err
 	}
-	k, target, err := f.target(cmd, c, files, whatIf)
+	known, target, err := f.target(cmd, c, files, whatIf)
 	if err != nil {
 		return err
 	}
@@ -79,22 +79,22 @@ func check(cmd *cobra.Command, c *common, f *checkFlags) error {
 
 	policy.NewCluster = f.newCluster
 	var result rules.Result
-	err = k.settle(cmd.Context(), func() []identity.Need {
-		result = rules.Judge(k.cluster, &proposed.Change, policy)
+	err = known.settle(cmd.Context(), func() []identity.Need {
+		result = rules.Judge(known.cluster, &proposed.Change, policy)
 		return result.Needs
 	})
 	if err != nil {
 		return err
 	}
-	r := &report.Report{Findings: result.Findings, Summary: proposed.Summary(k.against), Redact: proposed.Redactor()}
+	r := &report.Report{Findings: result.Findings, Summary: proposed.Summary(known.against), Redact: proposed.Redactor()}
 	if proposed.Change.OnlyClasses() {
 		return f.finish(cmd, r) // An edit that leaves a class's identity alone needs no fact, and any other reports what it lacks.
 	}
-	return f.finish(cmd, r, k.cluster.Info.Failure, k.cluster.AWSAuth.Failure)
+	return f.finish(cmd, r, known.cluster.Info.Failure, known.cluster.AWSAuth.Failure)
 }
 
 // target returns the facts, and what the files must know of the cluster to be turned into a change.
-func (f *checkFlags) target(cmd *cobra.Command, c *common, files *input.Files, whatIf input.WhatIf) (*knowledge, input.Target, error) {
+func (f *checkFlags) target(cmd *cobra.Command, c *common, files *input.Files, whatIf input.WhatIf) (*clusterFacts, input.Target, error) {
 	if f.newCluster {
 		t, err := files.NewCluster(c.clusterName, c.region, whatIf)
 		name := t.Name
@@ -102,14 +102,14 @@ func (f *checkFlags) target(cmd *cobra.Command, c *common, files *input.Files, w
 			name = "CLUSTER"
 		}
 		cluster := facts.NewCluster(name, t.Region, identity.Info{Partition: t.Partition, Account: t.Account, Mode: t.Mode}, time.Now())
-		return &knowledge{cluster, facts.Unbuilt{}, strings.TrimSuffix("the new cluster "+name, " CLUSTER")}, t, err
+		return &clusterFacts{cluster, facts.NewClusterSource{}, strings.TrimSuffix("the new cluster "+name, " CLUSTER")}, t, err
 	}
-	k, err := c.knowledge(cmd, f.snapshot)
+	known, err := c.openFacts(cmd, f.snapshot)
 	if err != nil {
 		return nil, input.Target{}, err
 	}
-	t := input.Target{Name: k.cluster.Name, Region: k.cluster.Region}
-	err = k.ask(cmd.Context(), func(v identity.View) {
+	t := input.Target{Name: known.cluster.Name, Region: known.cluster.Region}
+	err = known.ask(cmd.Context(), func(v identity.View) {
 		if files.HasAWSSide() || !whatIf.IsZero() {
 			t.Mode = v.AskInfo().Value.Mode
 		}
@@ -117,6 +117,6 @@ func (f *checkFlags) target(cmd *cobra.Command, c *common, files *input.Files, w
 			t.RoleNames = v.RoleNames()
 		}
 	})
-	t.Partition, t.Account = k.cluster.Partition(), k.cluster.Account()
-	return k, t, err
+	t.Partition, t.Account = known.cluster.Partition(), known.cluster.Account()
+	return known, t, err
 }

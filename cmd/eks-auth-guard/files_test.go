@@ -153,7 +153,7 @@ func FuzzSnapshot(f *testing.F) {
 			return
 		}
 		var result rules.AuditResult
-		facts.Settle(t.Context(), cluster, facts.Unsaved{}, func() []identity.Need {
+		facts.Settle(t.Context(), cluster, facts.SnapshotSource{}, func() []identity.Need {
 			result = rules.Audit(cluster, rules.Policy{}, "karpenter-node")
 			return result.Needs
 		})

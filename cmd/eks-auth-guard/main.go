@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 func main() {
@@ -34,7 +34,7 @@ func exitCode(err error, stderr io.Writer) int {
 		return 1
 	}
 	for line := range strings.SplitSeq(err.Error(), "\n") {
-		_, _ = fmt.Fprintln(stderr, "eks-auth-guard:", rules.Printable(line))
+		_, _ = fmt.Fprintln(stderr, "eks-auth-guard:", phrase.Printable(line))
 	}
 	return 2
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/selftest"
 )
 
@@ -73,7 +73,7 @@ func printOutcomes(cmd *cobra.Command, prober *selftest.Prober, configuration st
 		lines = append(lines, "ok    AWS access: the guard can read EKS, IAM and EC2")
 	}
 	for _, line := range lines {
-		if _, err := fmt.Fprintln(cmd.OutOrStdout(), rules.Printable(line)); err != nil {
+		if _, err := fmt.Fprintln(cmd.OutOrStdout(), phrase.Printable(line)); err != nil {
 			return err
 		}
 	}

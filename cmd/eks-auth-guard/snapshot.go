@@ -7,6 +7,7 @@ import (
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
@@ -17,25 +18,25 @@ func newSnapshot(c *common) *cobra.Command {
 			"and no secret, user data or policy document.",
 		Example: "  eks-auth-guard snapshot > cluster.snapshot.json",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			k, err := c.knowledge(cmd, "")
+			known, err := c.openFacts(cmd, "")
 			if err != nil {
 				return err
 			}
-			err = k.settle(cmd.Context(), func() []identity.Need {
-				v := identity.NewView(k.cluster)
+			err = known.settle(cmd.Context(), func() []identity.Need {
+				v := identity.NewView(known.cluster)
 				facts.AskForSnapshot(v)
-				return append(v.Needs(), rules.Audit(k.cluster, rules.Policy{}, "").Needs...)
+				return append(v.Needs(), rules.Audit(known.cluster, rules.Policy{}, "").Needs...)
 			})
 			if err != nil {
 				return err
 			}
-			for _, failure := range k.cluster.Failures() {
-				if failure.Origin.IsCore() && !k.cluster.IsSymptomFailure(failure) {
+			for _, failure := range known.cluster.Failures() {
+				if failure.Origin.IsCore() && !known.cluster.IsSymptomFailure(failure) {
 					return fmt.Errorf("no snapshot was written, because %s. %s", failure.Reason, failure.Fix)
 				}
-				cmd.PrintErrln(rules.Printable("warning: the snapshot is incomplete, because " + failure.Reason + ". " + failure.Fix))
+				cmd.PrintErrln(phrase.Printable("warning: the snapshot is incomplete, because " + failure.Reason + ". " + failure.Fix))
 			}
-			data, err := facts.EncodeSnapshot(k.cluster)
+			data, err := facts.EncodeSnapshot(known.cluster)
 			if err == nil {
 				_, err = cmd.OutOrStdout().Write(data)
 			}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/report"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
@@ -56,7 +57,7 @@ func (f *verdictFlags) finish(cmd *cobra.Command, r *report.Report, needed ...*i
 // progress tells a person at a terminal what is being waited for.
 func progress(cmd *cobra.Command, text string) {
 	if isTerminal(cmd.ErrOrStderr()) {
-		cmd.PrintErrln(rules.Printable(text))
+		cmd.PrintErrln(phrase.Printable(text))
 	}
 }
 

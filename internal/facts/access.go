@@ -14,7 +14,7 @@ import (
 const accessProbe = "eks-auth-guard-selftest"
 
 // TryAccess makes each AWS call that a verdict can need, once, and returns those that failed.
-func (r *Reader) TryAccess(ctx context.Context, timeout time.Duration) identity.Doubts {
+func (r *Reader) TryAccess(ctx context.Context, timeout time.Duration) identity.FailedReads {
 	now := time.Now()
 	s, last := r.Session(Options{Arrived: now, Timeout: timeout}), r.LastKnown(now)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -26,57 +26,57 @@ func (r *Reader) TryAccess(ctx context.Context, timeout time.Duration) identity.
 	}
 	var keys []string
 	for i := range last.Classes.Value {
-		keys = append(keys, slices.DeleteFunc(slices.Clone(last.Classes.Value[i].Keys), identity.IsAWSAlias)...)
+		keys = append(keys, slices.DeleteFunc(slices.Clone(last.Classes.Value[i].VolumeKeys), identity.IsAWSAlias)...)
 	}
-	failed := func(action string, err error) identity.Doubts {
+	failed := func(action string, err error) identity.FailedReads {
 		if err == nil {
 			return nil
 		}
-		return identity.Doubts{{Failure: s.awsFailure(action, err)}}
+		return identity.FailedReads{{Failure: s.awsFailure(action, err)}}
 	}
-	groups := func(kind groupKind) identity.Doubts {
+	groups := func(kind groupKind) identity.FailedReads {
 		names, _, err := call(ctx, s, &s.names, kind.listAction, "", func(ctx context.Context) ([]string, error) { return kind.list(ctx, s) })
 		if len(names) == 0 {
 			return failed(kind.listAction, err)
 		}
-		return s.describeGroups(ctx, kind, names[:1])[0].Doubts()
+		return s.describeGroups(ctx, kind, names[:1])[0].FailedReads()
 	}
-	tries := []func() identity.Doubts{
-		func() identity.Doubts { return s.info(ctx).Doubts() },
-		func() identity.Doubts { return groups(nodeGroups) },
-		func() identity.Doubts { return groups(fargateProfiles) },
-		func() identity.Doubts { return s.defaultKey(ctx).Doubts() },
-		func() identity.Doubts { return s.tryEntries(ctx, last) },
-		func() identity.Doubts { return s.role(ctx, role).Doubts() },
-		func() identity.Doubts {
+	tries := []func() identity.FailedReads{
+		func() identity.FailedReads { return s.info(ctx).FailedReads() },
+		func() identity.FailedReads { return groups(nodeGroups) },
+		func() identity.FailedReads { return groups(fargateProfiles) },
+		func() identity.FailedReads { return s.defaultKey(ctx).FailedReads() },
+		func() identity.FailedReads { return s.tryEntries(ctx, last) },
+		func() identity.FailedReads { return s.role(ctx, role).FailedReads() },
+		func() identity.FailedReads {
 			fact, _ := s.profile(ctx, identity.Need{Name: strings.ToLower(profile), Spelled: profile}, identity.Fact[identity.Profile]{})
-			return fact.Doubts()
+			return fact.FailedReads()
 		},
-		func() identity.Doubts {
+		func() identity.FailedReads {
 			_, err := s.fetchInstances(ctx, []string{"i-00000000000000000"})
 			return failed(describeInstances, err)
 		},
 	}
 	if len(keys) > 0 {
-		tries = append(tries, func() identity.Doubts { return s.key(ctx, keys[0]).Doubts() })
+		tries = append(tries, func() identity.FailedReads { return s.key(ctx, keys[0]).FailedReads() })
 	}
-	results := make([]identity.Doubts, len(tries))
-	eachOf(tries, func(i int, try func() identity.Doubts) { results[i] = try() })
+	results := make([]identity.FailedReads, len(tries))
+	eachOf(tries, func(i int, try func() identity.FailedReads) { results[i] = try() })
 	if len(results[0]) > 0 {
 		return results[0] // Without the cluster, the other failures only repeat this one.
 	}
-	var failures identity.Doubts
+	var failures identity.FailedReads
 	failures.Add(slices.Concat(results...)...)
 	return failures
 }
 
-func (s *Session) tryEntries(ctx context.Context, last *identity.Cluster) identity.Doubts {
+func (s *Session) tryEntries(ctx context.Context, last *identity.Cluster) identity.FailedReads {
 	if last.Info.Value.Mode == identity.ModeConfigMap {
 		return nil
 	}
-	doubts := s.adminEntries(ctx).Doubts()
+	failedReads := s.adminEntries(ctx).FailedReads()
 	for p := range last.EntryList.Value {
-		return append(doubts, s.accessPolicies(ctx, p).Doubts()...)
+		return append(failedReads, s.accessPolicies(ctx, p).FailedReads()...)
 	}
-	return doubts
+	return failedReads
 }

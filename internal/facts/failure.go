@@ -71,7 +71,7 @@ func (s *Session) awsFailure(action string, err error) identity.Failure {
 		f.Reason = "AWS rejected the credentials for " + action + " (" + code + ")"
 		f.Fix = "Renew the guard's AWS credentials, and see that they are for this partition."
 	case "Timeout":
-		f.Reason, f.Fix = fmt.Sprintf("%s timed out after %s", action, s.patience()), checkNetwork
+		f.Reason, f.Fix = fmt.Sprintf("%s timed out after %s", action, s.callTimeout()), checkNetwork
 	case "Unreachable":
 		f.Reason, f.Fix = action+" could not be sent ("+innermost(err)+")", checkNetwork
 	default:
@@ -88,7 +88,7 @@ func (s *Session) kubeFailure(what string, err error) identity.Failure {
 	case apierrors.IsForbidden(err):
 		f.Reason, f.Fix = "Kubernetes refused to "+what, "Give the guard's Kubernetes user the right to "+what+"."
 	case errors.Is(err, context.DeadlineExceeded):
-		f.Reason = fmt.Sprintf("the request to %s timed out after %s", what, s.patience())
+		f.Reason = fmt.Sprintf("the request to %s timed out after %s", what, s.callTimeout())
 	default:
 		f.Reason = fmt.Sprintf("the request to %s failed (%s)", what, innermost(err))
 	}

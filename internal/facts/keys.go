@@ -17,14 +17,14 @@ const (
 	getDefaultKey = "ec2:GetEbsDefaultKmsKeyId"
 )
 
-func (s *Session) key(ctx context.Context, name string) identity.Fact[identity.Key] {
-	key, at, err := call(ctx, s, &s.keys, describeKey, name, func(ctx context.Context) (identity.Key, error) {
+func (s *Session) key(ctx context.Context, name string) identity.Fact[identity.KMSKey] {
+	key, at, err := call(ctx, s, &s.keys, describeKey, name, func(ctx context.Context) (identity.KMSKey, error) {
 		out, err := s.aws.kms.DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &name})
 		if err != nil || out.KeyMetadata == nil || out.KeyMetadata.KeyState == "" {
-			return identity.Key{}, cmp.Or(err, errEmptyAnswer)
+			return identity.KMSKey{}, cmp.Or(err, errEmptyAnswer)
 		}
 		k := out.KeyMetadata
-		return identity.Key{
+		return identity.KMSKey{
 			ARN: aws.ToString(k.Arn), State: string(k.KeyState), CustomerManaged: k.KeyManager == kmstypes.KeyManagerTypeCustomer,
 			Symmetric: k.KeySpec == kmstypes.KeySpecSymmetricDefault || k.KeySpec == "",
 		}, nil
@@ -33,9 +33,9 @@ func (s *Session) key(ctx context.Context, name string) identity.Fact[identity.K
 	case err == nil:
 		return known(key, at)
 	case errorCode(err) == "NotFoundException":
-		return absent[identity.Key](at)
+		return absent[identity.KMSKey](at)
 	}
-	return identity.Failed[identity.Key](s.awsFailure(describeKey, err))
+	return identity.Failed[identity.KMSKey](s.awsFailure(describeKey, err))
 }
 
 func (s *Session) defaultKey(ctx context.Context) identity.Fact[string] {

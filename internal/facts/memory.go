@@ -53,7 +53,7 @@ func (r *Reader) LastKnown(now time.Time) *identity.Cluster {
 	cluster := *m.view
 	m.mu.Unlock()
 
-	cluster.ReadAt, cluster.Remembered = now, true
+	cluster.ReadAt, cluster.EntryListIsCached = now, true
 	if r.watch != nil {
 		cluster.Nodes = r.watch.nodes()
 		if classes := r.watch.nodeClasses(); classes.Decided() {
@@ -65,9 +65,9 @@ func (r *Reader) LastKnown(now time.Time) *identity.Cluster {
 
 // forget drops what has not been read for a while, so that memory follows the cluster and not its past.
 // What a failing service last said is kept, since it may have to stand in.
-func (m *memory) forget(before time.Time, failures identity.Doubts) {
+func (m *memory) forget(before time.Time, failures identity.FailedReads) {
 	answers := func(origin identity.Origin) bool {
-		return !slices.ContainsFunc(failures, func(d identity.Doubt) bool { return d.Origin == origin })
+		return !slices.ContainsFunc(failures, func(d identity.FailedRead) bool { return d.Origin == origin })
 	}
 	m.change(func(c *identity.Cluster) {
 		dropOlder(m.groups, before)

@@ -7,7 +7,7 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-// NewCluster returns the facts of a cluster that does not exist yet, which are to be completed from [Unbuilt].
+// NewCluster returns the facts of a cluster that does not exist yet, which are to be completed from [NewClusterSource].
 // The mode is empty if nothing sets it.
 func NewCluster(name, region string, info identity.Info, now time.Time) *identity.Cluster {
 	c := identity.NewCluster(name, region, now)
@@ -24,11 +24,11 @@ func NewCluster(name, region string, info identity.Info, now time.Time) *identit
 	return c
 }
 
-// Unbuilt is the [Source] of a new cluster. It contacts nothing, and takes roles and keys on trust.
-type Unbuilt struct{}
+// NewClusterSource is the [Source] of a new cluster. It contacts nothing, and takes roles and keys on trust.
+type NewClusterSource struct{}
 
 // Read implements [Source].
-func (Unbuilt) Read(_ context.Context, needs []identity.Need) Update {
+func (NewClusterSource) Read(_ context.Context, needs []identity.Need) Update {
 	if need := needs[0]; need.Kind == identity.NeedProfile || need.Kind == identity.NeedProfileInUse {
 		return unknown(needs, identity.Failure{
 			Origin: identity.FromFiles, Reason: "the files do not show the role of instance profile " + need.Spelled,

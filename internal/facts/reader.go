@@ -37,7 +37,7 @@ type Reader struct {
 	groups    shared[identity.Group]
 	roles     shared[identity.Role]
 	instances shared[map[string]identity.Instance]
-	keys      shared[identity.Key]
+	keys      shared[identity.KMSKey]
 	texts     shared[string]
 	awsAuths  shared[*identity.AWSAuth]
 	classes   shared[classList]
@@ -110,7 +110,7 @@ func (s *Session) Cluster() *identity.Cluster {
 	return identity.NewCluster(s.name, s.aws.Region, s.Arrived)
 }
 
-func (s *Session) patience() time.Duration {
+func (s *Session) callTimeout() time.Duration {
 	if s.Timeout > 0 {
 		return min(s.Timeout, callTimeout)
 	}
@@ -142,7 +142,7 @@ func (s *Session) Read(ctx context.Context, needs []identity.Need) Update {
 		return set(s.nodes(ctx), func(c *identity.Cluster) *identity.Fact[[]identity.Node] { return &c.Nodes })
 	case identity.NeedEntryList:
 		list := s.entryList(ctx)
-		return func(c *identity.Cluster) { c.EntryList, c.Remembered = list, false }
+		return func(c *identity.Cluster) { c.EntryList, c.EntryListIsCached = list, false }
 	case identity.NeedAdminEntries:
 		return set(s.adminEntries(ctx), func(c *identity.Cluster) *identity.Fact[[]identity.Principal] { return &c.AdminEntries })
 	case identity.NeedEntry:
@@ -159,13 +159,13 @@ func (s *Session) Read(ctx context.Context, needs []identity.Need) Update {
 	case identity.NeedInstance:
 		instances := s.describeInstances(ctx, needs)
 		return func(c *identity.Cluster) { maps.Copy(c.Instances, instances) }
-	case identity.NeedKey:
+	case identity.NeedKMSKey:
 		key := trusted(ctx, s, s.key(ctx, need.Name))
-		return func(c *identity.Cluster) { c.Keys[need.Name] = key }
-	case identity.NeedRequests:
-		return set(s.servingRequests(ctx), func(c *identity.Cluster) *identity.Fact[[]identity.ServingRequest] { return &c.Requests })
-	case identity.NeedClaims:
-		return set(s.claims(ctx), func(c *identity.Cluster) *identity.Fact[[]identity.Claim] { return &c.Claims })
+		return func(c *identity.Cluster) { c.KMSKeys[need.Name] = key }
+	case identity.NeedCSRs:
+		return set(s.pendingCSRs(ctx), func(c *identity.Cluster) *identity.Fact[[]identity.CSR] { return &c.CSRs })
+	case identity.NeedNodeClaims:
+		return set(s.nodeClaims(ctx), func(c *identity.Cluster) *identity.Fact[[]identity.NodeClaim] { return &c.NodeClaims })
 	case identity.NeedDefaultKey:
 		return set(s.defaultKey(ctx), func(c *identity.Cluster) *identity.Fact[string] { return &c.DefaultKey })
 	}

@@ -46,7 +46,7 @@ func (r *Reader) keepFresh(ctx context.Context) {
 			return
 		}
 		pause := refreshEvery
-		if r.record(failures); slices.ContainsFunc(failures, func(d identity.Doubt) bool { return d.Origin == identity.FromEKS }) {
+		if r.record(failures); slices.ContainsFunc(failures, func(d identity.FailedRead) bool { return d.Origin == identity.FromEKS }) {
 			pause = retryEvery
 		}
 		select {
@@ -58,26 +58,26 @@ func (r *Reader) keepFresh(ctx context.Context) {
 }
 
 // refresh reads the mode, the lists, and what is needed to trace and resolve each consumer's role.
-func (r *Reader) refresh(ctx context.Context, background bool) identity.Doubts {
+func (r *Reader) refresh(ctx context.Context, background bool) identity.FailedReads {
 	arrived := time.Now()
 	if !background {
 		arrived = r.started // The two reads at start-up share their calls.
 	}
 	s := r.Session(Options{Arrived: arrived, Reuse: describeEvery, Background: background})
 	cluster := s.Cluster()
-	var failures identity.Doubts
+	var failures identity.FailedReads
 	Settle(ctx, cluster, s, func() []identity.Need {
 		v := identity.NewView(cluster)
 		info, list, inventory := v.AskInfo(), v.AskEntryList(), v.Inventory()
 		failures = nil
-		failures.Add(slices.Concat(info.Doubts(), list.Doubts(), inventory.Doubts)...)
+		failures.Add(slices.Concat(info.FailedReads(), list.FailedReads(), inventory.FailedReads)...)
 		if info.State == identity.Known && info.Value.Mode != identity.ModeConfigMap {
-			failures.Add(v.AskAdminEntries().Doubts()...)
+			failures.Add(v.AskAdminEntries().FailedReads()...)
 		}
 		for _, c := range inventory.Consumers {
 			last := recall(&r.memory, func(m *identity.Cluster) identity.Fact[identity.Entry] { return m.Entries[c.Role] })
 			if list.Value[c.Role] != "" && !s.reusable(last.ReadAt) {
-				failures.Add(v.AskEntry(c.Role).Doubts()...)
+				failures.Add(v.AskEntry(c.Role).FailedReads()...)
 			}
 		}
 		return v.Needs()

@@ -131,12 +131,12 @@ func markUnknown(c *identity.Cluster, need identity.Need, why identity.Failure) 
 		c.Profiles[need.Name] = identity.Failed[identity.Profile](why)
 	case identity.NeedInstance:
 		c.Instances[need.Name] = identity.Failed[identity.Instance](why)
-	case identity.NeedKey:
-		c.Keys[need.Name] = identity.Failed[identity.Key](why)
-	case identity.NeedRequests:
-		c.Requests = identity.Failed[[]identity.ServingRequest](why)
-	case identity.NeedClaims:
-		c.Claims = identity.Failed[[]identity.Claim](why)
+	case identity.NeedKMSKey:
+		c.KMSKeys[need.Name] = identity.Failed[identity.KMSKey](why)
+	case identity.NeedCSRs:
+		c.CSRs = identity.Failed[[]identity.CSR](why)
+	case identity.NeedNodeClaims:
+		c.NodeClaims = identity.Failed[[]identity.NodeClaim](why)
 	case identity.NeedDefaultKey:
 		c.DefaultKey = identity.Failed[string](why)
 	}

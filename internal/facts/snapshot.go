@@ -35,7 +35,7 @@ func AskForSnapshot(v identity.View) {
 		}
 	}
 	for p := range v.AskEntryList().Value {
-		if entry := v.AskEntry(p); entry.State == identity.Known && (entry.Value.Type != identity.Standard || len(v.AskAWSAuth().Value.Lines(p)) > 0) {
+		if entry := v.AskEntry(p); entry.State == identity.Known && (entry.Value.Type != identity.Standard || len(v.AskAWSAuth().Value.MappingsOf(p)) > 0) {
 			v.AskRole(p)
 			v.AskPolicies(p)
 		}
@@ -45,7 +45,7 @@ func AskForSnapshot(v identity.View) {
 			v.AskRole(m.Target.Principal)
 		}
 	}
-	v.AskKey(cmp.Or(v.AskDefaultKey().Value, "alias/aws/ebs"))
+	v.AskKMSKey(cmp.Or(v.AskDefaultKey().Value, "alias/aws/ebs"))
 }
 
 // EncodeSnapshot returns a cluster's facts as sorted, indented JSON.
@@ -65,7 +65,7 @@ func EncodeSnapshot(cluster *identity.Cluster) ([]byte, error) {
 	return data.Bytes(), err
 }
 
-// DecodeSnapshot reads a snapshot. Its facts are to be completed from [Unsaved].
+// DecodeSnapshot reads a snapshot. Its facts are to be completed from [SnapshotSource].
 func DecodeSnapshot(data []byte) (*identity.Cluster, error) {
 	var head struct {
 		Kind    string `json:"kind"`
@@ -87,17 +87,17 @@ func DecodeSnapshot(data []byte) (*identity.Cluster, error) {
 	}
 	c := saved.Cluster
 	if c == nil || c.Name == "" || saved.Version < 1 || c.Info.State != identity.Known || c.Info.Value.Mode.Step() < 0 || !identity.IsAccount(c.Info.Value.Account) ||
-		c.Entries == nil || c.Policies == nil || c.Roles == nil || c.Profiles == nil || c.Instances == nil || c.Keys == nil {
+		c.Entries == nil || c.Policies == nil || c.Roles == nil || c.Profiles == nil || c.Instances == nil || c.KMSKeys == nil {
 		return nil, errors.New("the snapshot is damaged: it lacks its version, the cluster's name, mode or account, or one of its tables")
 	}
 	return c, nil
 }
 
-// Unsaved is the [Source] of what a snapshot does not hold: all of it is unknown.
-type Unsaved struct{}
+// SnapshotSource is the [Source] of what a snapshot does not hold: all of it is unknown.
+type SnapshotSource struct{}
 
 // Read implements [Source].
-func (Unsaved) Read(_ context.Context, needs []identity.Need) Update {
+func (SnapshotSource) Read(_ context.Context, needs []identity.Need) Update {
 	what := "a fact that the verdict needs"
 	switch need := needs[0]; need.Kind {
 	case identity.NeedRole:
@@ -106,7 +106,7 @@ func (Unsaved) Read(_ context.Context, needs []identity.Need) Update {
 		what = "all of the access entry of " + need.Principal.Name
 	case identity.NeedProfile, identity.NeedProfileInUse:
 		what = "instance profile " + need.Spelled
-	case identity.NeedKey:
+	case identity.NeedKMSKey:
 		what = fmt.Sprintf("key %.200q", need.Name)
 	default:
 	}

@@ -17,15 +17,15 @@ type status struct {
 	readyAt time.Time
 	// clean is set while the last refresh read everything.
 	clean    bool
-	failures identity.Doubts
+	failures identity.FailedReads
 }
 
 // record keeps the outcome of a refresh, and logs it if it differs from the last.
-func (r *Reader) record(failures identity.Doubts) {
+func (r *Reader) record(failures identity.FailedReads) {
 	r.status.mu.Lock()
 	defer r.status.mu.Unlock()
 	for _, failure := range failures {
-		if !slices.ContainsFunc(r.status.failures, func(d identity.Doubt) bool { return d.Failure == failure.Failure }) {
+		if !slices.ContainsFunc(r.status.failures, func(d identity.FailedRead) bool { return d.Failure == failure.Failure }) {
 			r.watch.log.Error(errors.New(failure.Reason), "Cannot read facts", "fix", failure.Fix)
 		}
 	}

@@ -26,7 +26,7 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/events"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/metrics"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 const byNode = "subject.node"
@@ -105,7 +105,7 @@ func (g *Gate) Reconcile(ctx context.Context, key reconcile.Request) (reconcile.
 	g.Log.Info("Released a node on its timeout", "node", node.Name, "cause", obstacle)
 	g.Record(events.Event{
 		Regarding: corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: released.UID}, Reason: "GateTimedOut", Action: "Release",
-		Note: rules.Printable(fmt.Sprintf("Removed the taint %s from %s after %s, although %s. Fix: run eks-auth-guard audit; if that finds nothing, read the kubelet's and Karpenter's logs.", g.Taint, node.Name, g.Timeout, obstacle)),
+		Note: phrase.Printable(fmt.Sprintf("Removed the taint %s from %s after %s, although %s. Fix: run eks-auth-guard audit; if that finds nothing, read the kubelet's and Karpenter's logs.", g.Taint, node.Name, g.Timeout, obstacle)),
 	})
 	return reconcile.Result{}, nil
 }

@@ -8,15 +8,15 @@ import (
 
 // Assess finds what keeps a consumer's nodes from launching and logging in as nodes.
 func (v View) Assess(c *Consumer) *Assessment {
-	a := &Assessment{Consumer: c, Problems: slices.Clone(c.problems), Doubts: slices.Clone(c.doubts)}
+	a := &Assessment{Consumer: c, Problems: slices.Clone(c.problems), FailedReads: slices.Clone(c.failedReads)}
 	if c.Role.IsZero() {
 		a.Undecided = len(c.problems) == 0
 	} else {
 		v.assessRole(a)
 		a.Identity = v.Resolve(c.Role)
-		a.Doubts.Add(a.Identity.Doubts...)
+		a.FailedReads.Add(a.Identity.FailedReads...)
 		for _, problem := range v.identityProblems(a) {
-			problem.Doubts.Add(slices.Concat(c.doubts, a.Identity.Doubts)...)
+			problem.FailedReads.Add(slices.Concat(c.failedReads, a.Identity.FailedReads)...)
 			a.Problems = append(a.Problems, problem)
 		}
 	}
@@ -35,7 +35,7 @@ func (v View) assessRole(a *Assessment) {
 	}
 	role := v.AskRole(a.Role)
 	if a.Class != nil {
-		a.Doubts.Add(role.bestEffort()...)
+		a.FailedReads.Add(role.bestEffort()...)
 	}
 	switch {
 	case role.State == Absent:
@@ -46,9 +46,9 @@ func (v View) assessRole(a *Assessment) {
 }
 
 func (v View) assessKeys(a *Assessment) {
-	for _, name := range a.Class.Keys {
-		key := v.AskKey(name)
-		a.Doubts.Add(key.bestEffort()...)
+	for _, name := range a.Class.VolumeKeys {
+		key := v.AskKMSKey(name)
+		a.FailedReads.Add(key.bestEffort()...)
 		if key.Decided() && (!key.Value.Symmetric || !key.Value.Enabled()) {
 			a.Problems = append(a.Problems, Problem{Cause: VolumeKey, Faults: BadKey, Key: name})
 		}
@@ -75,22 +75,22 @@ func (v View) identityProblems(a *Assessment) []Problem {
 	case a.Needs.Compute == OnAutoMode:
 		return []Problem{{Cause: AutoModeEntry, Faults: unmapped}}
 	}
-	line := v.nearestLine(a.Role)
+	mapping := v.nearestMapping(a.Role)
 	switch {
-	case line == nil:
+	case mapping == nil:
 		return []Problem{{Cause: RoleNotMapped, Faults: unmapped}}
 	case id.Mode == ModeAPI:
-		return []Problem{{Cause: MappingIgnored, Faults: unmapped, Line: line}}
+		return []Problem{{Cause: MappingIgnored, Faults: unmapped, Mapping: mapping}}
 	}
-	return []Problem{{Cause: MappingARN, Faults: unmapped, Line: line}}
+	return []Problem{{Cause: MappingARN, Faults: unmapped, Mapping: mapping}}
 }
 
-// nearestLine returns a mapping that was meant for the role, or nil.
-func (v View) nearestLine(role Principal) *Mapping {
-	if lines := v.AWSAuth.Value.Lines(role); len(lines) > 0 {
-		return lines[len(lines)-1]
+// nearestMapping returns a mapping that was meant for the role, or nil.
+func (v View) nearestMapping(role Principal) *Mapping {
+	if mappings := v.AWSAuth.Value.MappingsOf(role); len(mappings) > 0 {
+		return mappings[len(mappings)-1]
 	}
-	for _, m := range v.AWSAuth.Value.Strays() {
+	for _, m := range v.AWSAuth.Value.WithInvalidARN() {
 		if strings.EqualFold(m.MeantName(), role.Name) {
 			return m
 		}
@@ -103,12 +103,12 @@ func (v View) entryProblems(a *Assessment) []Problem {
 	faults := v.Lacks(a.Consumer, id.Username, id.Groups)
 	if a.Needs.Compute == OnAutoMode && id.Entry.Type == EC2 {
 		policies := v.AskPolicies(a.Role)
-		a.Doubts.Add(policies.Doubts()...)
+		a.FailedReads.Add(policies.FailedReads()...)
 		a.Undecided = !policies.Decided()
 		if a.Undecided || HasPolicy(policies.Value, AutoNodePolicy) {
 			return nil
 		}
-		return []Problem{{Cause: AutoModeEntry, Faults: NoAutoModePolicy, Doubts: policies.Doubts()}}
+		return []Problem{{Cause: AutoModeEntry, Faults: NoAutoModePolicy, FailedReads: policies.FailedReads()}}
 	}
 	if faults == 0 {
 		return nil
@@ -117,25 +117,25 @@ func (v View) entryProblems(a *Assessment) []Problem {
 }
 
 func (v View) mappingProblems(a *Assessment) []Problem {
-	line := a.Identity.Mapping
-	faults := v.Lacks(a.Consumer, line.Username, line.Groups)
+	mapping := a.Identity.Mapping
+	faults := v.Lacks(a.Consumer, mapping.Username, mapping.Groups)
 	if faults == 0 {
 		return nil
 	}
 	if a.Needs.Compute == OnAutoMode {
 		return []Problem{{Cause: AutoModeEntry, Faults: faults}}
 	}
-	for _, other := range v.AWSAuth.Value.Lines(a.Role) {
+	for _, other := range v.AWSAuth.Value.MappingsOf(a.Role) {
 		if other.Matches(a.Role) && v.Lacks(a.Consumer, other.Username, other.Groups) == 0 {
-			return []Problem{{Cause: MappingOverridden, Faults: faults, Line: other}}
+			return []Problem{{Cause: MappingOverridden, Faults: faults, Mapping: other}}
 		}
 	}
 	var problems []Problem
 	if name := faults & (WrongUsername | NoLogin); name != 0 {
-		problems = append(problems, Problem{Cause: MappingUsername, Faults: name, Line: line})
+		problems = append(problems, Problem{Cause: MappingUsername, Faults: name, Mapping: mapping})
 	}
 	if groups := faults &^ (WrongUsername | NoLogin); groups != 0 {
-		problems = append(problems, Problem{Cause: MappingGroups, Faults: groups, Line: line})
+		problems = append(problems, Problem{Cause: MappingGroups, Faults: groups, Mapping: mapping})
 	}
 	return problems
 }

@@ -14,8 +14,8 @@ const (
 	AllowUntil       = "eks-auth-guard/allow-until"
 )
 
-// ReadKeys are the keys of aws-auth that the authenticator reads.
-var ReadKeys = []string{MapRoles, MapUsers, MapAccounts}
+// DataKeys are the keys of aws-auth that the authenticator reads.
+var DataKeys = []string{MapRoles, MapUsers, MapAccounts}
 
 // AWSAuth is the aws-auth ConfigMap. A nil one maps nobody.
 type AWSAuth struct {
@@ -70,15 +70,15 @@ func (a *AWSAuth) Lookup(p Principal) (*Mapping, *Failure) {
 	return nil, nil
 }
 
-// Lines returns the mappings that name a principal, whether or not they match it.
-func (a *AWSAuth) Lines(p Principal) []*Mapping {
+// MappingsOf returns the mappings that name a principal, whether or not they match it.
+func (a *AWSAuth) MappingsOf(p Principal) []*Mapping {
 	key := anyPartition(p)
 	return slices.Concat(a.Section(MapRoles).byTarget[key], a.Section(MapUsers).byTarget[key])
 }
 
-// Strays returns the mappings whose ARN is no role's or user's.
-func (a *AWSAuth) Strays() []*Mapping {
-	return slices.Concat(a.Section(MapRoles).strays, a.Section(MapUsers).strays)
+// WithInvalidARN returns the mappings whose ARN is no role's or user's.
+func (a *AWSAuth) WithInvalidARN() []*Mapping {
+	return slices.Concat(a.Section(MapRoles).invalidARNs, a.Section(MapUsers).invalidARNs)
 }
 
 // AllowsAccount reports whether mapAccounts lets an account's unmapped principals in, with no groups.
@@ -95,14 +95,14 @@ func (a *AWSAuth) Misspelled(key string) *Section {
 		return strings.TrimSuffix(strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(text)), "s")
 	}
 	for _, other := range slices.Sorted(maps.Keys(a.Sections)) {
-		if !slices.Contains(ReadKeys, other) && squash(other) == squash(key) {
+		if !slices.Contains(DataKeys, other) && squash(other) == squash(key) {
 			return a.Sections[other]
 		}
 	}
 	return nil
 }
 
-// changedSince returns the principals whose lines mean something else than they did in old.
+// changedSince returns the principals whose mappings mean something else than they did in old.
 func (a *AWSAuth) changedSince(old *AWSAuth, partition string) []Principal {
 	var changed []Principal
 	note := func(key Principal) {
@@ -114,8 +114,8 @@ func (a *AWSAuth) changedSince(old *AWSAuth, partition string) []Principal {
 		if now == was {
 			continue
 		}
-		for key, lines := range now.byTarget {
-			if !sameLines(lines, was.byTarget[key]) {
+		for key, mappings := range now.byTarget {
+			if !sameMappings(mappings, was.byTarget[key]) {
 				note(key)
 			}
 		}
@@ -128,8 +128,8 @@ func (a *AWSAuth) changedSince(old *AWSAuth, partition string) []Principal {
 	return changed
 }
 
-// sameLines ignores an item written twice in a row, as eksctl does.
-func sameLines(a, b []*Mapping) bool {
+// sameMappings ignores an item written twice in a row, as eksctl does.
+func sameMappings(a, b []*Mapping) bool {
 	return slices.EqualFunc(a, b, (*Mapping).Same) || slices.EqualFunc(
 		slices.CompactFunc(slices.Clone(a), (*Mapping).Same), slices.CompactFunc(slices.Clone(b), (*Mapping).Same), (*Mapping).Same)
 }
@@ -147,7 +147,7 @@ func (a *AWSAuth) MarshalJSON() ([]byte, error) {
 	saved := savedAWSAuth{map[string][]string{}, a.Immutable, a.AllowUntil, a.Applied}
 	for key, s := range a.Sections {
 		saved.Data[key] = []string{}
-		if slices.Contains(ReadKeys, key) {
+		if slices.Contains(DataKeys, key) {
 			saved.Data[key] = strings.Split(s.Text, "\n")
 		}
 	}

@@ -16,8 +16,8 @@ type Change struct {
 	Overwritten []Principal
 	// Races are the removals among AWSAuth that may as well come after the writes.
 	Races []Race
-	// Keys are the aliases of the KMS keys that the change creates.
-	Keys []string
+	// KeyAliases are those of the KMS keys that the change creates.
+	KeyAliases []string
 
 	// Requester is the canonical ARN of who asks for the change, if known.
 	Requester string
@@ -25,24 +25,24 @@ type Change struct {
 	Discovery *Discovery
 	// DestroysCluster is set if the cluster itself goes, so that nothing is left to break.
 	DestroysCluster bool
-	// Gaps are the parts of the input that could not be turned into a change.
-	Gaps []Gap
+	// Unresolved has the parts of the input that could not be turned into a change.
+	Unresolved []Unresolved
 }
 
 // OnlyClasses reports whether the change is to node classes and nothing else.
 func (c *Change) OnlyClasses() bool {
-	others := len(c.AWSAuth) + len(c.Entries) + len(c.Policies) + len(c.Groups) + len(c.Roles) + len(c.Profiles) + len(c.Gaps)
+	others := len(c.AWSAuth) + len(c.Entries) + len(c.Policies) + len(c.Groups) + len(c.Roles) + len(c.Profiles) + len(c.Unresolved)
 	return len(c.Classes) > 0 && others == 0 && c.Mode == nil
 }
 
-// Gap is a part of the input that could not be followed.
-type Gap struct {
+// Unresolved is a part of the input that could not be followed.
+type Unresolved struct {
 	Failure
 	Source Source
-	// MayCure are faults that the unread part may cure, so that a new consumer cannot be denied for them.
-	MayCure Faults
-	// Minor is set on a gap that is worth reporting only where it has that effect.
-	Minor bool
+	// MightFix are faults that the unread part might fix, so that a new consumer cannot be denied for them.
+	MightFix Faults
+	// OnlyIfNeeded is set on a part that is worth reporting only where it has that effect.
+	OnlyIfNeeded bool
 }
 
 // Race is a removal of aws-auth, or of its keys, that nothing orders ahead of a write.

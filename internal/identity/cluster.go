@@ -21,10 +21,10 @@ type Cluster struct {
 	FargateProfiles Fact[[]Group]     `json:"fargateProfiles"`
 	Nodes           Fact[[]Node]      `json:"nodes"`
 
-	// EntryList holds the ARN of every access entry. A Remembered list is from before the change
+	// EntryList holds the ARN of every access entry. A cached list is from before the change
 	// arrived: good enough to warn by, but no proof that a role has no entry.
-	EntryList  Fact[map[Principal]string] `json:"entryList"`
-	Remembered bool                       `json:"-"`
+	EntryList         Fact[map[Principal]string] `json:"entryList"`
+	EntryListIsCached bool                       `json:"-"`
 	// AdminEntries are the principals whose entry holds the cluster admin policy, in any scope.
 	AdminEntries Fact[[]Principal] `json:"adminEntries"`
 
@@ -33,7 +33,7 @@ type Cluster struct {
 	Roles     map[Principal]Fact[Role]     `json:"roles"`
 	Profiles  map[string]Fact[Profile]     `json:"instanceProfiles"` // by lower-cased name
 	Instances map[string]Fact[Instance]    `json:"instances"`
-	Keys      map[string]Fact[Key]         `json:"keys"` // by the text that names the key
+	KMSKeys   map[string]Fact[KMSKey]      `json:"keys"` // by the text that names the key
 
 	Symptoms
 
@@ -48,7 +48,7 @@ func NewCluster(name, region string, now time.Time) *Cluster {
 	return &Cluster{
 		Name: name, Region: region, ReadAt: now,
 		Entries: map[Principal]Fact[Entry]{}, Policies: map[Principal]Fact[[]Policy]{}, Roles: map[Principal]Fact[Role]{},
-		Profiles: map[string]Fact[Profile]{}, Instances: map[string]Fact[Instance]{}, Keys: map[string]Fact[Key]{},
+		Profiles: map[string]Fact[Profile]{}, Instances: map[string]Fact[Instance]{}, KMSKeys: map[string]Fact[KMSKey]{},
 	}
 }
 
@@ -116,8 +116,8 @@ type Instance struct {
 	EndReason string `json:"endReason,omitempty"`
 }
 
-// Key is a KMS key.
-type Key struct {
+// KMSKey is a key that may encrypt volumes.
+type KMSKey struct {
 	ARN             string `json:"arn"`
 	State           string `json:"state"`
 	Symmetric       bool   `json:"symmetric"`
@@ -127,7 +127,7 @@ type Key struct {
 const keyEnabled = "Enabled"
 
 // Enabled reports whether the key can be used. A multi-Region key is Updating for a few seconds, and stays usable meanwhile.
-func (k Key) Enabled() bool { return k.State == keyEnabled || k.State == "Updating" }
+func (k KMSKey) Enabled() bool { return k.State == keyEnabled || k.State == "Updating" }
 
 // Group is a managed node group or a Fargate profile.
 type Group struct {

@@ -39,21 +39,21 @@ type Consumer struct {
 	Class *NodeClass
 	// Nodes are running nodes that are alike in all that matters here.
 	Nodes []*Node
-	// Lines are the node mappings that speak for the role.
-	Lines []*Mapping
+	// Mappings are the node mappings that speak for the role.
+	Mappings []*Mapping
 
-	// problems and doubts are what was met on the way to the role.
-	problems []Problem
-	doubts   Doubts
+	// problems and failedReads are what was met on the way to the role.
+	problems    []Problem
+	failedReads FailedReads
 }
 
 // String names the consumer for a message.
 func (c *Consumer) String() string {
 	switch {
-	case c.Kind == KindMapping && c.Lines[len(c.Lines)-1].section == nil:
+	case c.Kind == KindMapping && c.Mappings[len(c.Mappings)-1].section == nil:
 		return "the node mapping from " + c.Where().Address
 	case c.Kind == KindMapping:
-		return "aws-auth " + c.Lines[len(c.Lines)-1].Place()
+		return "aws-auth " + c.Mappings[len(c.Mappings)-1].Place()
 	case len(c.Nodes) > 1:
 		return fmt.Sprintf("%d %ss such as %q", len(c.Nodes), c.Kind, c.Name)
 	}
@@ -64,7 +64,7 @@ func (c *Consumer) String() string {
 func (c *Consumer) Where() Source {
 	switch {
 	case c.Kind == KindMapping:
-		return c.Lines[len(c.Lines)-1].Source()
+		return c.Mappings[len(c.Mappings)-1].Source()
 	case c.Source.IsZero():
 		return Source{Address: string(c.Kind) + " " + c.Name}
 	}
@@ -74,7 +74,7 @@ func (c *Consumer) Where() Source {
 // AlteredFrom reports whether something that decides the consumer's identity differs from before.
 func (c *Consumer) AlteredFrom(old *Consumer) bool {
 	if c.Kind == KindMapping {
-		return slices.ContainsFunc(c.Lines, func(m *Mapping) bool { return !m.In(old.Lines) })
+		return slices.ContainsFunc(c.Mappings, func(m *Mapping) bool { return !m.In(old.Mappings) })
 	}
 	if c.Role != old.Role || c.Needs.Windows != old.Needs.Windows || c.Role.IsZero() && c.RoleName != old.RoleName {
 		return true
@@ -83,7 +83,7 @@ func (c *Consumer) AlteredFrom(old *Consumer) bool {
 		return false
 	}
 	renamed := c.Class.Naming != old.Class.Naming && c.Class.Naming != NamingUnknown && old.Class.Naming != NamingUnknown
-	return renamed || !strings.EqualFold(c.Profile, old.Profile) || !slices.Equal(c.Class.Keys, old.Class.Keys)
+	return renamed || !strings.EqualFold(c.Profile, old.Profile) || !slices.Equal(c.Class.VolumeKeys, old.Class.VolumeKeys)
 }
 
 func (c *Consumer) setRole(arnText string) {
@@ -126,12 +126,12 @@ func (v View) traceProfile(c *Consumer, name string, need NeedKind) {
 		return
 	}
 	profile := v.askProfile(name, need)
-	c.doubts = profile.Doubts()
+	c.failedReads = profile.FailedReads()
 	switch {
 	case profile.State == Absent:
-		c.problems = []Problem{{Cause: ProfileNotFound, Faults: NoProfile, Doubts: c.doubts}}
+		c.problems = []Problem{{Cause: ProfileNotFound, Faults: NoProfile, FailedReads: c.failedReads}}
 	case profile.State == Known && profile.Value.RoleARN == "":
-		c.problems = []Problem{{Cause: ProfileEmpty, Faults: NoRoleInProfile, Doubts: c.doubts}}
+		c.problems = []Problem{{Cause: ProfileEmpty, Faults: NoRoleInProfile, FailedReads: c.failedReads}}
 	case profile.State == Known:
 		c.setRole(profile.Value.RoleARN)
 	}
@@ -181,33 +181,33 @@ func (g Group) Needs() Requirement {
 
 // MappingConsumer returns the consumer that a role's node mappings declare, or nil if it has none.
 func (v View) MappingConsumer(p Principal) *Consumer {
-	lines := slices.DeleteFunc(v.AskAWSAuth().Value.Lines(p), func(m *Mapping) bool { return !m.ForNodes() })
-	if len(lines) == 0 {
+	mappings := slices.DeleteFunc(v.AskAWSAuth().Value.MappingsOf(p), func(m *Mapping) bool { return !m.ForNodes() })
+	if len(mappings) == 0 {
 		return nil
 	}
-	c := &Consumer{Kind: KindMapping, ID: "mapping/" + p.String(), Role: p, RoleName: lines[0].Target.Spelled, Lines: lines}
+	c := &Consumer{Kind: KindMapping, ID: "mapping/" + p.String(), Role: p, RoleName: mappings[0].Target.Spelled, Mappings: mappings}
 	c.Name = c.RoleName
 	if !p.IsRole() {
-		c.Role, c.problems = Principal{}, []Problem{{Cause: MappingARN, Faults: unmapped, Line: lines[0]}}
+		c.Role, c.problems = Principal{}, []Problem{{Cause: MappingARN, Faults: unmapped, Mapping: mappings[0]}}
 	}
 	return c
 }
 
-// StrayConsumers returns the node mappings whose ARN is empty or no role's. None of them can work.
-func (v View) StrayConsumers() []*Consumer {
-	var strays []*Consumer
+// InvalidARNConsumers returns the node mappings whose ARN is empty or no role's. None of them can work.
+func (v View) InvalidARNConsumers() []*Consumer {
+	var consumers []*Consumer
 	byID := map[string]*Consumer{}
-	for _, m := range v.AskAWSAuth().Value.Strays() {
+	for _, m := range v.AskAWSAuth().Value.WithInvalidARN() {
 		if !m.ForNodes() {
 			continue
 		}
-		id := "stray/" + strings.ToLower(m.ARN)
+		id := "invalid/" + strings.ToLower(m.ARN)
 		if byID[id] == nil {
 			byID[id] = &Consumer{Kind: KindMapping, Name: m.ARN, ID: id, RoleName: m.MeantName(),
-				problems: []Problem{{Cause: MappingARN, Faults: unmapped, Line: m}}}
-			strays = append(strays, byID[id])
+				problems: []Problem{{Cause: MappingARN, Faults: unmapped, Mapping: m}}}
+			consumers = append(consumers, byID[id])
 		}
-		byID[id].Lines = append(byID[id].Lines, m)
+		byID[id].Mappings = append(byID[id].Mappings, m)
 	}
-	return strays
+	return consumers
 }

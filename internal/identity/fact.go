@@ -78,40 +78,40 @@ type Failure struct {
 	Fix    string `json:"fix"`
 }
 
-// Doubt is a failed read that a conclusion rests on. LastRead is zero if nothing earlier stood in for it.
-type Doubt struct {
+// FailedRead is a failed read that a conclusion rests on. LastRead is zero if nothing earlier stood in for it.
+type FailedRead struct {
 	Failure
 	LastRead time.Time
 }
 
-// Doubts is a set of doubts, in the order they arose.
-type Doubts []Doubt
+// FailedReads is a set of failed reads, in the order they arose.
+type FailedReads []FailedRead
 
-// Add includes each doubt whose failure is not yet there.
-func (d *Doubts) Add(more ...Doubt) {
-	for _, doubt := range more {
-		if !slices.ContainsFunc(*d, func(have Doubt) bool { return have.Failure == doubt.Failure }) {
-			*d = append(*d, doubt)
+// Add includes each one whose failure is not yet there.
+func (d *FailedReads) Add(more ...FailedRead) {
+	for _, failedRead := range more {
+		if !slices.ContainsFunc(*d, func(have FailedRead) bool { return have.Failure == failedRead.Failure }) {
+			*d = append(*d, failedRead)
 		}
 	}
 }
 
-// Doubts returns the fact's failure, if it has one.
-func (f Fact[T]) Doubts() Doubts {
+// FailedReads returns the fact's failure, if it has one.
+func (f Fact[T]) FailedReads() FailedReads {
 	switch {
 	case f.Failure == nil:
 		return nil
 	case f.Decided():
-		return Doubts{{Failure: *f.Failure, LastRead: f.ReadAt}}
+		return FailedReads{{Failure: *f.Failure, LastRead: f.ReadAt}}
 	}
-	return Doubts{{Failure: *f.Failure}}
+	return FailedReads{{Failure: *f.Failure}}
 }
 
-// bestEffort returns the doubts of a fact that is passed over in silence when AWS will not give it.
-// A gap in a snapshot is still reported, since the live cluster would have had an answer.
-func (f Fact[T]) bestEffort() Doubts {
+// bestEffort returns the failure of a fact that is passed over in silence when AWS will not give it.
+// What a snapshot lacks is still reported, since the live cluster would have had an answer.
+func (f Fact[T]) bestEffort() FailedReads {
 	if f.Failure != nil && f.Failure.Origin == FromFiles {
-		return f.Doubts()
+		return f.FailedReads()
 	}
 	return nil
 }

@@ -68,11 +68,11 @@ const (
 type Problem struct {
 	Cause  Cause
 	Faults Faults
-	// Line is the mapping at fault, and Key the volume key, if one is.
-	Line *Mapping
-	Key  string
-	// Doubts are the failed reads for which last known facts stood in.
-	Doubts Doubts
+	// Mapping is the one at fault, and Key the volume key, if one is.
+	Mapping *Mapping
+	Key     string
+	// FailedReads are the failed reads for which last known facts stood in.
+	FailedReads FailedReads
 }
 
 // Assessment is a consumer's state in one cluster.
@@ -82,8 +82,8 @@ type Assessment struct {
 	Problems []Problem
 	Faults   Faults
 	// Undecided is set if the consumer may have faults that unknown facts hide.
-	Undecided bool
-	Doubts    Doubts
+	Undecided   bool
+	FailedReads FailedReads
 }
 
 // Health sums the assessment up.

@@ -16,7 +16,7 @@ func (inv *Inventory) Hybrid() *Consumer {
 // HybridConsumer returns the hybrid Nodes as a consumer of the role, if they count against it, else nil.
 // They cannot be traced, so they count against a session mapping or hybrid entry that nothing else explains.
 func (v View) HybridConsumer(inv *Inventory, role Principal) *Consumer {
-	if len(inv.byRole[role]) > 0 || slices.ContainsFunc(inv.Doubts, func(d Doubt) bool { return d.LastRead.IsZero() }) {
+	if len(inv.byRole[role]) > 0 || slices.ContainsFunc(inv.FailedReads, func(d FailedRead) bool { return d.LastRead.IsZero() }) {
 		return nil
 	}
 	return v.PossibleHybridConsumer(inv, role)

@@ -8,8 +8,8 @@ import (
 // Inventory is everything that is seen to run nodes. Node mappings, which only declare, are not in it.
 type Inventory struct {
 	Consumers []*Consumer
-	// Doubts are the failed reads that may hide a consumer.
-	Doubts Doubts
+	// FailedReads are the failed reads that may hide a consumer.
+	FailedReads FailedReads
 
 	byRole map[Principal][]*Consumer
 	hybrid []*Node
@@ -21,9 +21,9 @@ func (inv *Inventory) Using(role Principal) []*Consumer { return inv.byRole[role
 // Inventory traces node classes, node groups, Fargate profiles and running Nodes to their roles.
 func (v View) Inventory() *Inventory {
 	classes := v.AskClasses()
-	groups, groupDoubts := v.AskGroups()
-	inv := &Inventory{byRole: map[Principal][]*Consumer{}, Doubts: classes.Doubts()}
-	inv.Doubts.Add(groupDoubts...)
+	groups, failedGroupReads := v.AskGroups()
+	inv := &Inventory{byRole: map[Principal][]*Consumer{}, FailedReads: classes.FailedReads()}
+	inv.FailedReads.Add(failedGroupReads...)
 
 	for i := range classes.Value {
 		inv.add(v.classConsumer(&classes.Value[i], NeedProfileInUse))
@@ -49,7 +49,7 @@ func (inv *Inventory) add(c *Consumer) {
 	if !c.Role.IsZero() {
 		inv.byRole[c.Role] = append(inv.byRole[c.Role], c)
 	} else if len(c.problems) == 0 {
-		inv.Doubts.Add(c.doubts...)
+		inv.FailedReads.Add(c.failedReads...)
 	}
 }
 
@@ -62,7 +62,7 @@ type alike struct {
 
 func (v View) addNodes(inv *Inventory, deletingGroups map[string]bool) {
 	nodes := v.AskNodes()
-	inv.Doubts.Add(nodes.Doubts()...)
+	inv.FailedReads.Add(nodes.FailedReads()...)
 	batches := map[alike]*Consumer{}
 	for i := range nodes.Value {
 		node := &nodes.Value[i]
@@ -71,7 +71,7 @@ func (v View) addNodes(inv *Inventory, deletingGroups map[string]bool) {
 			continue
 		}
 		instance := v.AskInstance(node.Instance)
-		inv.Doubts.Add(instance.Doubts()...)
+		inv.FailedReads.Add(instance.FailedReads()...)
 		if instance.State != Known || instance.Value.Ended || instance.Value.Profile == "" {
 			continue
 		}

@@ -18,12 +18,12 @@ type NodeClass struct {
 	Name     string `json:"name"`
 	AutoMode bool   `json:"autoMode,omitempty"`
 	// Beta is set on v1beta1, whose Karpenter releases pass spec.role to IAM as it is.
-	Beta    bool     `json:"beta,omitempty"`
-	Role    string   `json:"role,omitempty"`
-	Profile string   `json:"instanceProfile,omitempty"`
-	Windows bool     `json:"windows,omitempty"`
-	Naming  Naming   `json:"naming,omitempty"`
-	Keys    []string `json:"volumeKeys,omitempty"`
+	Beta       bool     `json:"beta,omitempty"`
+	Role       string   `json:"role,omitempty"`
+	Profile    string   `json:"instanceProfile,omitempty"`
+	Windows    bool     `json:"windows,omitempty"`
+	Naming     Naming   `json:"naming,omitempty"`
+	VolumeKeys []string `json:"volumeKeys,omitempty"`
 
 	AllowUntil  string `json:"allowUntil,omitempty"`
 	Terminating bool   `json:"terminating,omitempty"`
@@ -51,7 +51,7 @@ func (c *NodeClass) Is(other *NodeClass) bool {
 // SameIdentity reports whether nodes of both would launch and log in alike.
 func (c *NodeClass) SameIdentity(other *NodeClass) bool {
 	return c.Role == other.Role && c.Profile == other.Profile && c.Windows == other.Windows &&
-		c.Naming == other.Naming && slices.Equal(c.Keys, other.Keys)
+		c.Naming == other.Naming && slices.Equal(c.VolumeKeys, other.VolumeKeys)
 }
 
 // DiscoveryTag is the tag by which Karpenter's guides select subnets and security groups.
@@ -104,7 +104,7 @@ func NewNodeClass(apiVersion, name string, spec *ClassSpec) NodeClass {
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		if key != "" {
-			class.Keys = append(class.Keys, key)
+			class.VolumeKeys = append(class.VolumeKeys, key)
 		}
 	}
 

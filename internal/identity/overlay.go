@@ -78,10 +78,10 @@ func (c *Cluster) planned(change RoleChange, stored Fact[Role]) Fact[Role] {
 }
 
 func (o *Outcome) applyIAM(change *Change) {
-	if len(change.Roles)+len(change.Profiles)+len(change.Keys) == 0 {
+	if len(change.Roles)+len(change.Profiles)+len(change.KeyAliases) == 0 {
 		return
 	}
-	o.plannedRoles, o.Profiles, o.Keys = cloned(o.plannedRoles), cloned(o.Profiles), cloned(o.Keys)
+	o.plannedRoles, o.Profiles, o.KMSKeys = cloned(o.plannedRoles), cloned(o.Profiles), cloned(o.KMSKeys)
 	for _, c := range change.Roles {
 		p := PrincipalOf(c.Role.ARN)
 		o.plannedRoles[p], o.Touched[p] = c, true
@@ -93,8 +93,8 @@ func (o *Outcome) applyIAM(change *Change) {
 		}
 		o.Profiles[strings.ToLower(c.Name)] = profile
 	}
-	for _, name := range change.Keys {
-		o.Keys[name] = Is(Key{ARN: name, State: keyEnabled, Symmetric: true, CustomerManaged: true})
+	for _, name := range change.KeyAliases {
+		o.KMSKeys[name] = Is(KMSKey{ARN: name, State: keyEnabled, Symmetric: true, CustomerManaged: true})
 	}
 }
 
@@ -134,7 +134,7 @@ func (o *Outcome) applyMode(before View, change *ModeChange) {
 		return
 	}
 	// On leaving CONFIG_MAP, EKS makes entries for managed node groups and Fargate profiles, and for no other nodes.
-	o.EntryList, o.AdminEntries, o.Remembered = Is(map[Principal]string{}), Is([]Principal{}), false
+	o.EntryList, o.AdminEntries, o.EntryListIsCached = Is(map[Principal]string{}), Is([]Principal{}), false
 	groups, _ := before.AskGroups()
 	for _, group := range groups {
 		if p := PrincipalOf(group.RoleARN); !group.Deleting && (o.Entries[p].State != Known || group.Windows) {

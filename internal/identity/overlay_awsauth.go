@@ -42,7 +42,7 @@ func (a *AWSAuth) edited(edit AWSAuthEdit) *AWSAuth {
 		}
 		maps.Copy(next.Sections, edit.Object.Sections)
 	case Append, AppendIfNew:
-		if edit.Op == Append || len(next.Lines(edit.Mapping.Target.Principal)) == 0 {
+		if edit.Op == Append || len(next.MappingsOf(edit.Mapping.Target.Principal)) == 0 {
 			key := edit.Mapping.Key()
 			section := next.Section(key).with(append(slices.Clip(next.Section(key).Mappings), edit.Mapping))
 			section.Key, next.Sections[key] = key, section

@@ -30,8 +30,8 @@ type Identity struct {
 	// Stale is set if the entry was made for an earlier role of the same name, and so no longer works.
 	Stale bool
 	// Mapping is the line of aws-auth that matches, even if an entry shadows it or the mode ignores it.
-	Mapping *Mapping
-	Doubts  Doubts
+	Mapping     *Mapping
+	FailedReads FailedReads
 }
 
 // LogsIn reports whether an entry or a mapping of its own lets the principal in.
@@ -46,7 +46,7 @@ func (id Identity) In(group string) bool { return slices.Contains(id.Groups, gro
 // Resolve returns a principal's effective identity. An entry shadows aws-auth and never merges with it.
 func (v View) Resolve(p Principal) Identity {
 	info, entry, auth := v.AskInfo(), v.AskEntry(p), v.AskAWSAuth()
-	id := Identity{Mode: info.Value.Mode, Doubts: entry.Doubts()}
+	id := Identity{Mode: info.Value.Mode, FailedReads: entry.FailedReads()}
 	mapping, opaque := auth.Value.Lookup(p)
 	id.Mapping = mapping
 	if !entry.Decided() {
@@ -65,12 +65,12 @@ func (v View) Resolve(p Principal) Identity {
 		return id
 	}
 	if mapping != nil {
-		id.Doubts.Add(info.Doubts()...) // The mode may have become API since it was last read.
+		id.FailedReads.Add(info.FailedReads()...) // The mode may have become API since it was last read.
 	}
-	id.Doubts.Add(auth.Doubts()...)
+	id.FailedReads.Add(auth.FailedReads()...)
 	switch {
 	case opaque != nil:
-		id.Doubts.Add(Doubt{Failure: *opaque})
+		id.FailedReads.Add(FailedRead{Failure: *opaque})
 	case !auth.Decided() || info.State != Known:
 	case mapping != nil:
 		id.Via, id.Username, id.Groups = ViaMapping, mapping.Username, mapping.Groups
@@ -88,7 +88,7 @@ func (id Identity) byEntry() Identity {
 		id.Via = ViaEntry
 		return id
 	}
-	id.Doubts.Add(Doubt{Failure: Failure{
+	id.FailedReads.Add(FailedRead{Failure: Failure{
 		Origin: FromGuard,
 		Reason: fmt.Sprintf("the access entry has the type %q, whose identity the guard does not know", id.Entry.Type),
 		Fix:    "Confirm in the EKS documentation that this type suits these nodes.",

@@ -31,13 +31,13 @@ type Section struct {
 	Unreadable string
 	// Opaque says why the guard cannot tell what the authenticator would get.
 	Opaque *Failure
-	// Flaws are the parts of the text that the authenticator passes over.
-	Flaws []Flaw
+	// Ignored are the parts of the text that the authenticator passes over.
+	Ignored []IgnoredPart
 
 	// byTarget leaves the partition out of its key, so that an ARN with the wrong one is still found.
-	byTarget map[Principal][]*Mapping
-	strays   []*Mapping
-	tree     func() *yaml.Node
+	byTarget    map[Principal][]*Mapping
+	invalidARNs []*Mapping
+	tree        func() *yaml.Node
 }
 
 // Placement says where a section's text stands in a file.
@@ -66,7 +66,7 @@ func ParseSection(key, text string, at Placement) *Section {
 	if key == MapAccounts {
 		s.Accounts = accounts
 		if err != nil {
-			s.Flaws = []Flaw{{What: "the text is not a plain list of account IDs, so some or all of it is ignored", Fix: `Write one - "111122223333" on each line.`}}
+			s.Ignored = []IgnoredPart{{What: "the text is not a plain list of account IDs, so some or all of it is ignored", Fix: `Write one - "111122223333" on each line.`}}
 		}
 		return s
 	}
@@ -82,7 +82,7 @@ func ParseSection(key, text string, at Placement) *Section {
 	}
 	s.index()
 	if s.Unreadable == "" && (err != nil || !s.looksPlain()) {
-		s.Flaws = s.findFlaws()
+		s.Ignored = s.findIgnored()
 	}
 	return s
 }
@@ -117,10 +117,10 @@ func (s *Section) add(arn, username string, groups []string, sso bool, invalid e
 }
 
 func (s *Section) index() {
-	s.byTarget, s.strays = make(map[Principal][]*Mapping, len(s.Mappings)), nil
+	s.byTarget, s.invalidARNs = make(map[Principal][]*Mapping, len(s.Mappings)), nil
 	for _, m := range s.Mappings {
 		if m.Target.IsZero() {
-			s.strays = append(s.strays, m)
+			s.invalidARNs = append(s.invalidARNs, m)
 			continue
 		}
 		key := anyPartition(m.Target.Principal)

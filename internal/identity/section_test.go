@@ -40,8 +40,8 @@ func TestSectionsAreReadAsTheAuthenticatorReadsThem(t *testing.T) {
 			if s.Unreadable != "" {
 				got += "unreadable: " + s.Unreadable
 			}
-			for _, flaw := range s.Flaws {
-				got += fmt.Sprintf(" flaw at %d: %s", flaw.Line, flaw.What)
+			for _, part := range s.Ignored {
+				got += fmt.Sprintf(" flaw at %d: %s", part.Line, part.What)
 			}
 			if got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)

@@ -9,7 +9,7 @@ import (
 
 // IsSymptomFailure reports whether a failure hides only what an audit looks for.
 func (c *Cluster) IsSymptomFailure(f Failure) bool {
-	return slices.ContainsFunc([]*Failure{c.Requests.Failure, c.Claims.Failure}, func(own *Failure) bool { return own != nil && *own == f })
+	return slices.ContainsFunc([]*Failure{c.CSRs.Failure, c.NodeClaims.Failure}, func(own *Failure) bool { return own != nil && *own == f })
 }
 
 // Failures returns each distinct reason why one of the cluster's facts could not be read.
@@ -18,9 +18,9 @@ func (c *Cluster) Failures() []Failure {
 	for _, f := range slices.Concat(
 		[]*Failure{
 			c.Info.Failure, c.AWSAuth.Failure, c.Classes.Failure, c.NodeGroups.Failure, c.FargateProfiles.Failure, c.Nodes.Failure,
-			c.EntryList.Failure, c.AdminEntries.Failure, c.Requests.Failure, c.Claims.Failure, c.DefaultKey.Failure,
+			c.EntryList.Failure, c.AdminEntries.Failure, c.CSRs.Failure, c.NodeClaims.Failure, c.DefaultKey.Failure,
 		},
-		failuresIn(c.Entries), failuresIn(c.Policies), failuresIn(c.Roles), failuresIn(c.Profiles), failuresIn(c.Instances), failuresIn(c.Keys),
+		failuresIn(c.Entries), failuresIn(c.Policies), failuresIn(c.Roles), failuresIn(c.Profiles), failuresIn(c.Instances), failuresIn(c.KMSKeys),
 	) {
 		if f != nil {
 			distinct[*f] = true

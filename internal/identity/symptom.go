@@ -4,15 +4,15 @@ import "time"
 
 // Symptoms are the signs of nodes in trouble. Only an audit reads them.
 type Symptoms struct {
-	Requests Fact[[]ServingRequest] `json:"servingRequests"`
-	Claims   Fact[[]Claim]          `json:"nodeClaims"`
+	CSRs       Fact[[]CSR]       `json:"servingRequests"`
+	NodeClaims Fact[[]NodeClaim] `json:"nodeClaims"`
 	// DefaultKey names the region's default EBS key.
 	DefaultKey Fact[string] `json:"defaultVolumeKey"`
 }
 
-// ServingRequest is a kubelet-serving CertificateSigningRequest that has no certificate yet,
+// CSR is a kubelet-serving CertificateSigningRequest that has no certificate yet,
 // from a node that has not been issued a later one.
-type ServingRequest struct {
+type CSR struct {
 	Name string `json:"name"`
 	// Node is the node that the request's subject names.
 	Node      string    `json:"node"`
@@ -26,8 +26,8 @@ type ServingRequest struct {
 	RoleARN string `json:"roleARN,omitempty"`
 }
 
-// Claim is a Karpenter NodeClaim or Machine that has not registered.
-type Claim struct {
+// NodeClaim is a Karpenter NodeClaim or Machine that has not registered.
+type NodeClaim struct {
 	Kind     string    `json:"kind"`
 	Name     string    `json:"name"`
 	Class    string    `json:"class,omitempty"`

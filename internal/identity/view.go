@@ -27,9 +27,9 @@ const (
 	NeedProfile
 	NeedProfileInUse
 	NeedInstance
-	NeedKey
-	NeedRequests
-	NeedClaims
+	NeedKMSKey
+	NeedCSRs
+	NeedNodeClaims
 	NeedDefaultKey
 )
 
@@ -78,9 +78,9 @@ func (v View) AskClasses() Fact[[]NodeClass] { return ask(v, v.Classes, Need{Kin
 func (v View) AskNodes() Fact[[]Node] { return ask(v, v.Nodes, Need{Kind: NeedNodes}) }
 
 // AskGroups returns the managed node groups and the Fargate profiles.
-func (v View) AskGroups() ([]Group, Doubts) {
+func (v View) AskGroups() ([]Group, FailedReads) {
 	groups, profiles := ask(v, v.NodeGroups, Need{Kind: NeedNodeGroups}), ask(v, v.FargateProfiles, Need{Kind: NeedFargateProfiles})
-	return slices.Concat(groups.Value, profiles.Value), slices.Concat(groups.Doubts(), profiles.Doubts())
+	return slices.Concat(groups.Value, profiles.Value), slices.Concat(groups.FailedReads(), profiles.FailedReads())
 }
 
 // AskEntryList returns the ARN of every access entry.
@@ -109,7 +109,7 @@ func (v View) AskEntry(p Principal) Fact[Entry] {
 		return Fact[Entry]{State: info.State, Failure: info.Failure}
 	case info.Value.Mode == ModeConfigMap && info.Failure == nil, IsPlaceholder(p.Name):
 		return None[Entry]()
-	case v.EntryList.State == Known && v.EntryList.Failure == nil && !v.Remembered && v.EntryList.Value[p] == "":
+	case v.EntryList.State == Known && v.EntryList.Failure == nil && !v.EntryListIsCached && v.EntryList.Value[p] == "":
 		return None[Entry]()
 	}
 	return ask(v, Fact[Entry]{}, Need{Kind: NeedEntry, Principal: p})
@@ -165,24 +165,26 @@ func IsAWSAlias(name string) bool {
 	return strings.HasPrefix(name, "alias/aws/") || strings.Contains(name, ":alias/aws/")
 }
 
-// AskKey returns a KMS key. AWS's own aliases are never asked for.
-func (v View) AskKey(name string) Fact[Key] {
+// AskKMSKey returns a KMS key. AWS's own aliases are never asked for.
+func (v View) AskKMSKey(name string) Fact[KMSKey] {
 	if IsAWSAlias(name) {
-		return Is(Key{ARN: name, State: keyEnabled, Symmetric: true})
+		return Is(KMSKey{ARN: name, State: keyEnabled, Symmetric: true})
 	}
-	if key, read := v.Keys[name]; read || !strings.Contains(name, placeholderPrefix) {
-		return ask(v, key, Need{Kind: NeedKey, Name: name})
+	if key, read := v.KMSKeys[name]; read || !strings.Contains(name, placeholderPrefix) {
+		return ask(v, key, Need{Kind: NeedKMSKey, Name: name})
 	}
-	return Fact[Key]{State: Unknown}
+	return Fact[KMSKey]{State: Unknown}
 }
 
-// AskRequests returns the pending kubelet-serving certificate requests.
-func (v View) AskRequests() Fact[[]ServingRequest] {
-	return ask(v, v.Requests, Need{Kind: NeedRequests})
+// AskCSRs returns the pending kubelet-serving certificate requests.
+func (v View) AskCSRs() Fact[[]CSR] {
+	return ask(v, v.CSRs, Need{Kind: NeedCSRs})
 }
 
-// AskClaims returns the NodeClaims and Machines that have not registered.
-func (v View) AskClaims() Fact[[]Claim] { return ask(v, v.Claims, Need{Kind: NeedClaims}) }
+// AskNodeClaims returns the NodeClaims and Machines that have not registered.
+func (v View) AskNodeClaims() Fact[[]NodeClaim] {
+	return ask(v, v.NodeClaims, Need{Kind: NeedNodeClaims})
+}
 
 // AskDefaultKey returns the name of the region's default EBS key.
 func (v View) AskDefaultKey() Fact[string] { return ask(v, v.DefaultKey, Need{Kind: NeedDefaultKey}) }

@@ -101,14 +101,14 @@ func (f *Files) HasTemplates() bool { return len(f.templates) > 0 }
 
 func (a *assembly) gap(source identity.Source, reason, fix string) identity.Failure {
 	why := identity.Failure{Origin: identity.FromFiles, Reason: reason, Fix: fix}
-	a.Change.Gaps = append(a.Change.Gaps, identity.Gap{Failure: why, Source: source})
+	a.Change.Unresolved = append(a.Change.Unresolved, identity.Unresolved{Failure: why, Source: source})
 	return why
 }
 
 // lastGapMayCure notes what the gap that was just added may hide.
 func (a *assembly) lastGapMayCure(faults identity.Faults, minor bool) {
-	last := &a.Change.Gaps[len(a.Change.Gaps)-1]
-	last.MayCure, last.Minor = faults, minor
+	last := &a.Change.Unresolved[len(a.Change.Unresolved)-1]
+	last.MightFix, last.OnlyIfNeeded = faults, minor
 }
 
 // otherCluster counts a resource of another cluster.
@@ -142,7 +142,7 @@ func (a *assembly) addObject(o *object, op identity.EditOp) {
 	if o.deletion {
 		return
 	}
-	for _, key := range identity.ReadKeys {
+	for _, key := range identity.DataKeys {
 		if section, earlier := o.auth.Sections[key], a.keyFrom[key]; section != nil {
 			if a.keyFrom[key] = section; earlier != nil && earlier.Text != section.Text {
 				a.conflict(key+" of aws-auth", earlier.Placement.Source, section.Placement.Source)

@@ -122,7 +122,9 @@ var stackKinds = map[string]struct {
 	"Custom::AWSCDK-EKS-KubernetesPatch":    {"", stackResource.addPatch},
 	"AWS::IAM::Role":                        {"role", stackResource.addRole},
 	"AWS::IAM::InstanceProfile":             {"instance profile", stackResource.addProfile},
-	"AWS::KMS::Alias":                       {"", func(r stackResource, a *assembly) { a.Change.Keys = append(a.Change.Keys, r.text("AliasName")) }},
+	"AWS::KMS::Alias": {"", func(r stackResource, a *assembly) {
+		a.Change.KeyAliases = append(a.Change.KeyAliases, r.text("AliasName"))
+	}},
 }
 
 func (s *stacks) addTo(a *assembly) {

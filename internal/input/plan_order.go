@@ -34,7 +34,7 @@ func (g planning) checkOverwrite(r *planResource, written *object) {
 		return
 	}
 	for _, c := range g.Change.Groups {
-		if c.Action == identity.Create && g.dependsOn(r, c.Group.Source.Address) && len(written.auth.Lines(identity.PrincipalOf(c.Group.RoleARN))) == 0 {
+		if c.Action == identity.Create && g.dependsOn(r, c.Group.Source.Address) && len(written.auth.MappingsOf(identity.PrincipalOf(c.Group.RoleARN))) == 0 {
 			g.Change.Overwritten = append(g.Change.Overwritten, identity.PrincipalOf(c.Group.RoleARN))
 		}
 	}

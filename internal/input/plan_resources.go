@@ -223,6 +223,6 @@ func (g planning) profile(action identity.Action, v values) {
 
 func (g planning) alias(action identity.Action, v values) {
 	if name := g.text(v, "name"); action != identity.Remove && name != "" {
-		g.Change.Keys = append(g.Change.Keys, name, "arn:"+g.Partition+":kms:"+g.Region+":"+g.Account+":"+name)
+		g.Change.KeyAliases = append(g.Change.KeyAliases, name, "arn:"+g.Partition+":kms:"+g.Region+":"+g.Account+":"+name)
 	}
 }

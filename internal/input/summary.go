@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // Summary returns a sentence that counts what was checked. against names the facts.
@@ -17,7 +17,7 @@ func (r *Result) Summary(against string) string {
 		if noun == identity.AWSAuthName {
 			checked = append(checked, noun)
 		} else {
-			checked = append(checked, rules.Count(r.Checked[noun], noun))
+			checked = append(checked, phrase.Count(r.Checked[noun], noun))
 		}
 	}
 	if r.Skipped > 0 {

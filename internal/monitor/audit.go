@@ -14,6 +14,7 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/metrics"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
@@ -62,7 +63,7 @@ func (a *Auditor) once(ctx context.Context) {
 	}
 
 	seen := observe(began, result.Findings, cluster.Failures())
-	seen.launching = len(cluster.Claims.Value) > 0
+	seen.launching = len(cluster.NodeClaims.Value) > 0
 	if !slices.ContainsFunc(seen.failing, identity.Origin.IsCore) {
 		metrics.AuditTime.WithLabelValues().Set(float64(began.Unix()))
 	}
@@ -78,7 +79,7 @@ func (a *Auditor) once(ctx context.Context) {
 	for _, f := range cleared {
 		a.Log.Info("Audit finding cleared", "rule", f.Rule, "role", f.Role)
 		a.Record(events.Event{Regarding: a.Ledger.reference(), Reason: "AuditCleared", Action: "Audit", Normal: true,
-			Note: rules.Printable(fmt.Sprintf("[%s] The finding on %s has cleared.", f.Rule, cmp.Or(f.Role, f.Subject, "the cluster")))})
+			Note: phrase.Printable(fmt.Sprintf("[%s] The finding on %s has cleared.", f.Rule, cmp.Or(f.Role, f.Subject, "the cluster")))})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
@@ -24,7 +25,7 @@ type finding struct {
 func (f finding) key() string { return f.Rule + "/" + strings.ToLower(f.Role) + "/" + f.Subject }
 
 func (f finding) labels() [3]string {
-	return [3]string{f.Rule, rules.Printable(f.Role), string(f.Severity)}
+	return [3]string{f.Rule, phrase.Printable(f.Role), string(f.Severity)}
 }
 
 // findings are by their keys.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
@@ -52,8 +53,8 @@ func (r *Report) entries() []entry {
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		entries[i] = entry{
-			Rule: f.Rule, Severity: f.Severity, Message: redact(f.Statement()), Fix: redact(f.Fix.String()), Role: rules.Printable(redact(f.Role)),
-			File: f.Location.File, Line: f.Location.Line, address: rules.Printable(f.Location.Address), Location: rules.Printable(f.Location.String()),
+			Rule: f.Rule, Severity: f.Severity, Message: redact(f.Statement()), Fix: redact(f.Fix.String()), Role: phrase.Printable(redact(f.Role)),
+			File: f.Location.File, Line: f.Location.Line, address: phrase.Printable(f.Location.Address), Location: phrase.Printable(f.Location.String()),
 			briefFix: redact(rules.FixAt(r.Findings, i)),
 		}
 	}
@@ -102,5 +103,5 @@ func (r *Report) lastLine() string {
 		}
 	}
 	return fmt.Sprintf("%s: %s, %s. %s", rules.VerdictOf(r.Findings),
-		rules.Count(failures, "error"), rules.Count(len(r.Findings)-failures, "warning"), rules.Printable(r.Summary))
+		phrase.Count(failures, "error"), phrase.Count(len(r.Findings)-failures, "warning"), phrase.Printable(r.Summary))
 }

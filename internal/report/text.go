@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
@@ -53,7 +54,7 @@ func (r *Report) table(out *bytes.Buffer) {
 	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(cells ...string) {
 		for i, cell := range cells {
-			cells[i] = rules.Printable(cmp.Or(cell, "-"))
+			cells[i] = phrase.Printable(cmp.Or(cell, "-"))
 		}
 		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t")) // A buffer takes every write.
 	}

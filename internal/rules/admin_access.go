@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // The requester, or the last visible administrator, loses access.
@@ -31,7 +32,7 @@ var adminAccess = rule{id: "admin-access", check: func(r *review) {
 	}
 	r.reportAWSAuth(Finding{
 		Severity: Warning, Location: where,
-		Message: "The last visible administrator (" + list(names) + ") would lose access. Only the cluster's creator, or someone who can create access entries, could get back in.",
+		Message: "The last visible administrator (" + phrase.List(names) + ") would lose access. Only the cluster's creator, or someone who can create access entries, could get back in.",
 		Fix:     Fix{Text: "Keep one person's role with system:masters in aws-auth, or with " + identity.AdminPolicy + " on an access entry."},
 	})
 }}

@@ -21,17 +21,17 @@ type administrators struct {
 
 // exist reports whether there is an administrator, and the failed reads that may hide one.
 // It stops at the first that it finds or must read, so that its cost does not follow their number.
-func (a administrators) exist() (bool, identity.Doubts) {
+func (a administrators) exist() (bool, identity.FailedReads) {
 	info := a.AskInfo()
-	doubts := info.Doubts()
-	if info.Value.Mode != identity.ModeAPI && a.anyMapped(&doubts) {
+	failedReads := info.FailedReads()
+	if info.Value.Mode != identity.ModeAPI && a.anyMapped(&failedReads) {
 		return true, nil
 	}
 	if info.State != identity.Known || info.Value.Mode == identity.ModeConfigMap {
-		return false, doubts
+		return false, failedReads
 	}
 	holders := a.AskAdminEntries()
-	doubts.Add(holders.Doubts()...)
+	failedReads.Add(holders.FailedReads()...)
 	candidates := slices.Clone(holders.Value)
 	for _, grant := range a.granted {
 		candidates = append(candidates, grant.Principal)
@@ -51,10 +51,10 @@ func (a administrators) exist() (bool, identity.Doubts) {
 			return true, nil
 		}
 	}
-	return false, doubts
+	return false, failedReads
 }
 
-func (a administrators) anyMapped(doubts *identity.Doubts) bool {
+func (a administrators) anyMapped(failedReads *identity.FailedReads) bool {
 	auth := a.AskAWSAuth().Value
 	for _, s := range auth.Lists() {
 		if s.Opaque != nil {
@@ -71,7 +71,7 @@ func (a administrators) anyMapped(doubts *identity.Doubts) bool {
 			}
 			if a.fresh {
 				id := a.Resolve(p)
-				doubts.Add(id.Doubts...)
+				failedReads.Add(id.FailedReads...)
 				// A role that does not exist is most likely the requester's own, mistyped.
 				if (id.Entry == nil || id.Stale) && a.AskRole(p).State != identity.Absent {
 					return true

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // MaxWindow is how far ahead an allow-until annotation may be.
@@ -31,7 +32,7 @@ var allowUntil = rule{id: "allow-until", check: func(r *review) {
 		}
 		r.report(Finding{
 			Severity: Warning, Location: where,
-			Message: fmt.Sprintf("%s: the annotation %s is ignored, because %s is %s.", object, identity.AllowUntil, quote(is), why),
+			Message: fmt.Sprintf("%s: the annotation %s is ignored, because %s is %s.", object, identity.AllowUntil, phrase.Quote(is), why),
 			Fix:     Fix{Text: "Remove it, or give a time within the next 24 hours, such as " + SuggestedWindow(r.policy.Now) + "."},
 		})
 	}

@@ -29,8 +29,8 @@ func Audit(cluster *identity.Cluster, policy Policy, role string) AuditResult {
 	entries := now.AskEntryList().Value
 	r.inventoryAfter()
 	now.AskAWSAuth()
-	now.AskRequests()
-	now.AskClaims()
+	now.AskCSRs()
+	now.AskNodeClaims()
 	if needs := now.Needs(); len(needs) > 0 {
 		return AuditResult{Result: Result{Needs: needs}}
 	}
@@ -55,31 +55,31 @@ func (r *review) narrow(result *AuditResult, role string) {
 	if !isARN {
 		who = identity.ARN{Principal: r.after.RoleNamed(role), Spelled: role}
 	}
-	elsewhere := who.IsRole() && who.Account != r.after.Account() && r.after.Info.State == identity.Known && len(r.after.AskAWSAuth().Value.Lines(who.Principal)) == 0
+	elsewhere := who.IsRole() && who.Account != r.after.Account() && r.after.Info.State == identity.Known && len(r.after.AskAWSAuth().Value.MappingsOf(who.Principal)) == 0
 	result.Rows = slices.DeleteFunc(result.Rows, func(row Row) bool { return row.principal != who.Principal })
 	result.Findings = slices.DeleteFunc(result.Findings, func(f Finding) bool {
 		return f.Role != "" && (!strings.EqualFold(f.Role, who.Name) || elsewhere)
 	})
 	result.Chain = r.chain(who, result.Rows)
 	id := r.after.Resolve(who.Principal)
-	result.NoSuchRole = r.after.AskRole(who.Principal).State == identity.Absent && len(result.Rows) == 0 && id.Entry == nil && len(r.after.AWSAuth.Value.Lines(who.Principal)) == 0
+	result.NoSuchRole = r.after.AskRole(who.Principal).State == identity.Absent && len(result.Rows) == 0 && id.Entry == nil && len(r.after.AWSAuth.Value.MappingsOf(who.Principal)) == 0
 }
 
 // noteUnread reports what an audit could not see at all.
 func (r *review) noteUnread() {
 	for _, part := range []struct {
-		what   string
-		doubts identity.Doubts
+		what        string
+		failedReads identity.FailedReads
 	}{
-		{"The cluster", r.after.AskInfo().Doubts()},
-		{"aws-auth", r.after.AskAWSAuth().Doubts()},
-		{"Some of what runs nodes", r.inventoryAfter().Doubts},
-		{"Certificate requests", r.after.AskRequests().Doubts()},
-		{"NodeClaims", r.after.AskClaims().Doubts()},
+		{"The cluster", r.after.AskInfo().FailedReads()},
+		{"aws-auth", r.after.AskAWSAuth().FailedReads()},
+		{"Some of what runs nodes", r.inventoryAfter().FailedReads},
+		{"Certificate requests", r.after.AskCSRs().FailedReads()},
+		{"NodeClaims", r.after.AskNodeClaims().FailedReads()},
 	} {
-		for _, doubt := range part.doubts {
-			if !slices.ContainsFunc(r.unsure, func(u unsure) bool { return rootFailure(u.doubts) == doubt.Failure }) {
-				r.unsure = append(r.unsure, unsure{what: part.what, doubts: identity.Doubts{doubt}})
+		for _, failedRead := range part.failedReads {
+			if !slices.ContainsFunc(r.unsure, func(u unsure) bool { return rootFailure(u.failedReads) == failedRead.Failure }) {
+				r.unsure = append(r.unsure, unsure{what: part.what, failedReads: identity.FailedReads{failedRead}})
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // Row is the state of one node role.
@@ -66,7 +67,7 @@ func usersOf(consumers []*identity.Assessment) []string {
 		}
 	}
 	if nodes > 0 {
-		users = slices.Insert(users, 0, Count(nodes, "Node"))
+		users = slices.Insert(users, 0, phrase.Count(nodes, "Node"))
 	}
 	return users
 }
@@ -91,7 +92,7 @@ func origin(id identity.Identity) string {
 
 func (r *review) shadowed(role identity.Principal, id identity.Identity) []string {
 	places := []string{}
-	for _, m := range r.after.AWSAuth.Value.Lines(role) {
+	for _, m := range r.after.AWSAuth.Value.MappingsOf(role) {
 		if m.Matches(role) && id.LogsIn() && (id.Via == identity.ViaEntry || m != id.Mapping) {
 			places = append(places, m.Place())
 		}
@@ -124,17 +125,17 @@ func (r *review) chain(who identity.ARN, rows []Row) []Link {
 		{"Mode", describe(r.after.AskInfo(), "", func(info identity.Info) string { return string(info.Mode) })},
 		{"Access entry", describe(r.after.AskEntry(p), "none", func(entry identity.Entry) string { return r.describeEntry(p, entry, id.Stale) })},
 	}
-	lines := r.after.AskAWSAuth().Value.Lines(p)
+	lines := r.after.AskAWSAuth().Value.MappingsOf(p)
 	for _, m := range lines {
-		links = append(links, Link{"aws-auth", fmt.Sprintf("%s: username %s, groups %s; %s", m.Place(), quote(m.Username), yamlList(m.Groups), r.fateOf(m, p, id))})
+		links = append(links, Link{"aws-auth", fmt.Sprintf("%s: username %s, groups %s; %s", m.Place(), phrase.Quote(m.Username), phrase.QuotedList(m.Groups), r.fateOf(m, p, id))})
 	}
 	if len(lines) == 0 {
 		links = append(links, Link{"aws-auth", describe(r.after.AWSAuth, "does not exist", func(*identity.AWSAuth) string { return "no item" })})
 	}
 	result := map[identity.Via]string{identity.Nowhere: "cannot log in", identity.Undecided: "unknown"}[id.Via]
-	links = append(links, Link{"Identity", cmp.Or(result, fmt.Sprintf("%s in %s, from %s", quote(id.Username), yamlList(id.Groups), origin(id)))})
+	links = append(links, Link{"Identity", cmp.Or(result, fmt.Sprintf("%s in %s, from %s", phrase.Quote(id.Username), phrase.QuotedList(id.Groups), origin(id)))})
 	for i := range rows {
-		links = append(links, Link{"Nodes", fmt.Sprintf("%s; used by %s", rows[i].Health, cmp.Or(list(rows[i].UsedBy), "nothing that is seen"))})
+		links = append(links, Link{"Nodes", fmt.Sprintf("%s; used by %s", rows[i].Health, cmp.Or(phrase.List(rows[i].UsedBy), "nothing that is seen"))})
 	}
 	return links
 }

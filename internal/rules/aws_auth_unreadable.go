@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 const awsAuthUnreadableID = "aws-auth-unreadable"
@@ -38,7 +39,7 @@ var awsAuthUnreadable = rule{id: awsAuthUnreadableID, check: func(r *review) {
 		}
 		f.Message = fmt.Sprintf("aws-auth: %s is unreadable: %s. %s", s.Key, why, effect)
 		if s.Key == identity.MapRoles {
-			f.Message = sentences(f.Message, r.losses())
+			f.Message = phrase.Sentences(f.Message, r.losses())
 		}
 		r.reportAWSAuth(f)
 	}
@@ -51,7 +52,7 @@ func whyUnreadable(s *identity.Section) string {
 	if s.Unreadable != "" && !strings.HasPrefix(s.Unreadable, "line ") && bareTemplate.MatchString(s.Text) {
 		return "a value starts with an unquoted {{, which YAML takes for a map"
 	}
-	kept, ellipsis := shorten(s.Unreadable)
+	kept, ellipsis := phrase.Shorten(s.Unreadable)
 	return kept + ellipsis
 }
 
@@ -74,7 +75,7 @@ func fixUnreadable(s *identity.Section) Fix {
 	}
 	lineAt := func(offset int) string { return s.Place(strings.Count(s.Text[:offset], "\n") + 1) }
 	if at := bareTemplate.FindStringSubmatchIndex(s.Text); at != nil {
-		return Fix{Text: fmt.Sprintf("Put quotes around the value at %s: %s", lineAt(at[2]), quote(strings.TrimSpace(s.Text[at[2]:at[3]])))}
+		return Fix{Text: fmt.Sprintf("Put quotes around the value at %s: %s", lineAt(at[2]), phrase.Quote(strings.TrimSpace(s.Text[at[2]:at[3]])))}
 	}
 	if at := strings.IndexByte(s.Text, '\t'); at >= 0 {
 		return Fix{Text: "Indent with spaces: there is a tab at " + lineAt(at) + "."}

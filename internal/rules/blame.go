@@ -35,7 +35,7 @@ func (r *review) blame(b *breakage) {
 		b.location = r.change.Policies[max(at, 0)].Source
 	case r.editsAWSAuth():
 		b.location, b.window, b.byAWSAuth = r.awsAuthSource(), r.awsAuthWindow(), true
-		if line := cmp.Or(a.Identity.Mapping, b.Line); line != nil {
+		if line := cmp.Or(a.Identity.Mapping, b.Mapping); line != nil {
 			b.location = line.Source()
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // breakage is one cause and all the consumers that it keeps from working. It becomes one finding.
@@ -42,7 +43,7 @@ func (b *breakage) subject() string {
 	case b.Cause == identity.VolumeKey:
 		return b.Key
 	case b.Cause == identity.MappingARN:
-		return b.Line.ARN
+		return b.Mapping.ARN
 	case b.Cause == identity.RoleInvalid:
 		return a.Class.Role
 	case a.Role.IsZero():
@@ -58,7 +59,7 @@ func (r *review) addBreakage(b *breakage) {
 	r.broken[p.is.Role] = true
 	if p.is.Kind == identity.KindNodeGroup || p.is.Kind == identity.KindFargateProfile {
 		_, listing := r.before.AskGroups()
-		b.Doubts.Add(listing...)
+		b.FailedReads.Add(listing...)
 	}
 	if p.is.Leaving {
 		b.rule, b.severity = leavingNodesID, Warning
@@ -81,7 +82,7 @@ func (r *review) addBreakage(b *breakage) {
 		other.severity, other.excuse = b.severity, b.excuse
 	}
 	other.Faults, other.breaks = other.Faults|b.Faults, other.breaks || b.breaks
-	other.Doubts.Add(b.Doubts...)
+	other.FailedReads.Add(b.FailedReads...)
 }
 
 // wipedBy returns the rule that speaks for a role which is lost along with the whole of mapRoles, or "".
@@ -117,7 +118,7 @@ func (r *review) reportBreakages(rule rule) {
 		consumers := b.consumers()
 		r.report(Finding{
 			Severity: b.severity, Excuse: b.excuse, window: b.window, Role: b.lead().RoleName, Location: b.location, Subject: b.subject(),
-			Message: sentences(headline(consumers)+": "+rule.cause(r, b)+".", r.consequence(b), others(consumers), untraced(b), b.seen(), r.asOf(b.Doubts)),
+			Message: phrase.Sentences(headline(consumers)+": "+rule.cause(r, b)+".", r.consequence(b), others(consumers), untraced(b), b.seen(), r.asOf(b.FailedReads)),
 			Fix:     rule.fix(r, b),
 		})
 	}
@@ -149,16 +150,16 @@ func (b *breakage) consumers() []string {
 // losses lists the roles that the running rule speaks for, each with its consumers.
 func (r *review) losses() string {
 	var lost []string
-	var doubts identity.Doubts
+	var failedReads identity.FailedReads
 	var whole breakage
 	for _, b := range r.ofRule() {
-		lost = append(lost, fmt.Sprintf("%s (%s)", b.lead().RoleName, list(b.consumers())))
-		doubts.Add(b.Doubts...)
+		lost = append(lost, fmt.Sprintf("%s (%s)", b.lead().RoleName, phrase.List(b.consumers())))
+		failedReads.Add(b.FailedReads...)
 		whole.signs = append(whole.signs, b.signs...)
 	}
 	if len(lost) == 0 {
 		return ""
 	}
-	return sentences("Nodes "+r.tense("would be", "are")+" refused as Unauthorized, running ones too, under these roles: "+
-		strings.Join(lost, "; ")+".", whole.seen(), r.asOf(doubts))
+	return phrase.Sentences("Nodes "+r.tense("would be", "are")+" refused as Unauthorized, running ones too, under these roles: "+
+		strings.Join(lost, "; ")+".", whole.seen(), r.asOf(failedReads))
 }

@@ -6,6 +6,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 const editAWSAuth = "kubectl edit -n kube-system configmap aws-auth"
@@ -21,7 +22,7 @@ func (r *review) aws(service, verb string, arguments ...string) string {
 
 // entryCommand returns a command on a principal's access entry. arn is already quoted.
 func (r *review) entryCommand(verb, arn string, arguments ...string) string {
-	return sentences(r.aws("eks", verb, "--cluster-name", r.before.Name), "--principal-arn", arn, shellescape.QuoteCommand(arguments))
+	return phrase.Sentences(r.aws("eks", verb, "--cluster-name", r.before.Name), "--principal-arn", arn, shellescape.QuoteCommand(arguments))
 }
 
 func (r *review) associateCommand(arn, policy string) string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 var repairExcuse = Excuse{"repair", "this change is a repair"}
@@ -26,7 +27,7 @@ func (p pair) mends() bool {
 // mayMend reports whether a role gains a well-formed node mapping, or its mapping only gains a group that Windows
 // or Fargate needs, while unknown facts hide what that does.
 func (r *review) mayMend(p pair) bool {
-	if p.is == nil || p.is.Kind != identity.KindMapping || p.is.Faults != 0 || len(p.is.Doubts)+len(r.inventoryAfter().Doubts) == 0 {
+	if p.is == nil || p.is.Kind != identity.KindMapping || p.is.Faults != 0 || len(p.is.FailedReads)+len(r.inventoryAfter().FailedReads) == 0 {
 		return false
 	}
 	wellFormed := func(a *identity.Assessment) bool {
@@ -64,7 +65,7 @@ func (r *review) compare(p pair) {
 			worse &^= identity.IdentityFaults
 		}
 	}
-	altered, doubts := p.altered(), slices.Clone(p.is.Doubts)
+	altered, failedReads := p.altered(), slices.Clone(p.is.FailedReads)
 	var likely *breakage
 	for _, problem := range reportable(p) {
 		b := &breakage{Problem: problem, rule: string(problem.Cause), severity: Error, pairs: []pair{p}}
@@ -79,11 +80,11 @@ func (r *review) compare(p pair) {
 				b.severity = Warning // No node can run under a role that is gone, so this is a clean-up.
 			}
 		case altered && len(gaps) > 0:
-			doubts.Add(gaps...)
+			failedReads.Add(gaps...)
 			continue
-		case altered && len(problem.Doubts)+len(p.unseen) > 0:
+		case altered && len(problem.FailedReads)+len(p.unseen) > 0:
 			likely = b
-			doubts.Add(p.unseen...)
+			failedReads.Add(p.unseen...)
 			continue
 		case altered:
 			if b.excuse = r.excuse(p); b.excuse.Kind == "" {
@@ -101,8 +102,8 @@ func (r *review) compare(p pair) {
 		}
 		r.addBreakage(b)
 	}
-	if len(doubts) > 0 && (altered || !r.sameMappingOnly(p)) {
-		r.noteUnsure(p, doubts, likely)
+	if len(failedReads) > 0 && (altered || !r.sameMappingOnly(p)) {
+		r.noteUnsure(p, failedReads, likely)
 	}
 }
 
@@ -116,15 +117,15 @@ func (r *review) warnsOfLeftover(b *breakage) bool {
 }
 
 // gapsCuring returns the unread parts of the change that may cure a problem, such as an entry for an unknown role.
-func (r *review) gapsCuring(a *identity.Assessment, problem identity.Problem) identity.Doubts {
-	var doubts identity.Doubts
-	for _, gap := range r.change.Gaps {
-		curable := a.Identity.Entry == nil && gap.MayCure != identity.NoAutoModePolicy || problem.Cause == identity.RoleNotFound || problem.Faults == identity.NoAutoModePolicy
-		if gap.MayCure&problem.Faults != 0 && curable && !a.Role.IsZero() {
-			doubts.Add(identity.Doubt{Failure: gap.Failure})
+func (r *review) gapsCuring(a *identity.Assessment, problem identity.Problem) identity.FailedReads {
+	var failedReads identity.FailedReads
+	for _, gap := range r.change.Unresolved {
+		curable := a.Identity.Entry == nil && gap.MightFix != identity.NoAutoModePolicy || problem.Cause == identity.RoleNotFound || problem.Faults == identity.NoAutoModePolicy
+		if gap.MightFix&problem.Faults != 0 && curable && !a.Role.IsZero() {
+			failedReads.Add(identity.FailedRead{Failure: gap.Failure})
 		}
 	}
-	return doubts
+	return failedReads
 }
 
 // reportable returns the problems worth a finding. Where a consumer has just been given a role that does
@@ -147,7 +148,7 @@ func (r *review) sameMappingOnly(p pair) bool {
 		return false
 	}
 	was, is := p.was.Identity, p.is.Identity
-	shadowed := is.Entry != nil && !is.Stale && !slices.ContainsFunc(is.Doubts, func(d identity.Doubt) bool { return !d.LastRead.IsZero() })
+	shadowed := is.Entry != nil && !is.Stale && !slices.ContainsFunc(is.FailedReads, func(d identity.FailedRead) bool { return !d.LastRead.IsZero() })
 	return shadowed || was.Mapping == is.Mapping || was.Mapping != nil && is.Mapping != nil && was.Mapping.Same(is.Mapping)
 }
 
@@ -163,5 +164,5 @@ func (r *review) newRoleExcuse(p pair, problem identity.Problem) Excuse {
 	if role.State != identity.Known || age >= r.policy.NewRoleGrace {
 		return Excuse{}
 	}
-	return Excuse{"new-role", fmt.Sprintf("the role is only %s old and its access entry may be on the way", roughly(age))}
+	return Excuse{"new-role", fmt.Sprintf("the role is only %s old and its access entry may be on the way", phrase.Duration(age))}
 }

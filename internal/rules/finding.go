@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // Severity is how much a finding weighs.
@@ -63,7 +64,7 @@ type Excuse struct{ Kind, Reason string }
 // Statement returns the message, with the reason why it is no denial.
 func (f *Finding) Statement() string {
 	if f.Excuse.Reason == "" {
-		return Printable(f.Message)
+		return phrase.Printable(f.Message)
 	}
-	return Printable(f.Message + " Not denied, because " + f.Excuse.Reason + ".")
+	return phrase.Printable(f.Message + " Not denied, because " + f.Excuse.Reason + ".")
 }

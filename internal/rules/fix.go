@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // Fix is what to do about a finding.
@@ -24,11 +25,11 @@ type Fix struct {
 func (f Fix) String() string {
 	lines := slices.Clone(f.Commands)
 	if m := f.Mapping; m != nil {
-		lines = append(lines, "- "+arnField(m)+": "+yamlText(m.ARN), "  username: "+yamlText(m.Username), "  groups: "+yamlList(m.Groups))
+		lines = append(lines, "- "+arnField(m)+": "+yamlText(m.ARN), "  username: "+yamlText(m.Username), "  groups: "+phrase.QuotedList(m.Groups))
 	}
-	text := Printable(f.Text)
+	text := phrase.Printable(f.Text)
 	for _, line := range lines {
-		text += "\n  " + Printable(line)
+		text += "\n  " + phrase.Printable(line)
 	}
 	return text
 }
@@ -37,9 +38,9 @@ func (f Fix) String() string {
 func (f Fix) OneLine() string {
 	text := strings.TrimSpace(f.Text + " " + strings.Join(f.Commands, " && "))
 	if m := f.Mapping; m != nil {
-		text += " - {" + arnField(m) + ": " + strconv.Quote(m.ARN) + ", username: " + strconv.Quote(m.Username) + ", groups: " + yamlList(m.Groups) + "}"
+		text += " - {" + arnField(m) + ": " + strconv.Quote(m.ARN) + ", username: " + strconv.Quote(m.Username) + ", groups: " + phrase.QuotedList(m.Groups) + "}"
 	}
-	return Printable(text)
+	return phrase.Printable(text)
 }
 
 func arnField(m *identity.Mapping) string {
@@ -57,20 +58,12 @@ func yamlText(text string) string {
 	return strconv.Quote(text)
 }
 
-func yamlList(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = strconv.Quote(item)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
-}
-
 // Summary returns the fix without its commands, for a place that may cut a text short.
 func (f Fix) Summary() string {
 	if len(f.Commands) == 0 {
 		return f.OneLine()
 	}
-	return Printable(strings.TrimRight(f.Text, ":.")) + ". eks-auth-guard audit or check prints the commands."
+	return phrase.Printable(strings.TrimRight(f.Text, ":.")) + ". eks-auth-guard audit or check prints the commands."
 }
 
 // FixAt returns the fix of one finding in a list, and does not repeat that of the finding before it.

@@ -7,18 +7,19 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // A node mapping's ARN can never equal the one that the authenticator compares it with.
 var mappingARN = rule{id: string(identity.MappingARN), fix: fixMappingARN, cause: func(r *review, b *breakage) string {
 	if b.lead().Role.IsZero() {
-		return "this node mapping matches no role: " + r.whyNoMatch(b.Line)
+		return "this node mapping matches no role: " + r.whyNoMatch(b.Mapping)
 	}
-	return fmt.Sprintf("%s is not matched by %s: %s", roleOf(b.lead()), b.Line.Place(), r.whyNoMatch(b.Line))
+	return fmt.Sprintf("%s is not matched by %s: %s", roleOf(b.lead()), b.Mapping.Place(), r.whyNoMatch(b.Mapping))
 }}
 
 func (r *review) whyNoMatch(m *identity.Mapping) string {
-	arn := quote(m.ARN)
+	arn := phrase.Quote(m.ARN)
 	switch {
 	case m.SSO:
 		return "it uses sso, which the authenticator matches only behind a feature gate that is off by default"
@@ -49,22 +50,22 @@ func fixMappingARN(r *review, b *breakage) Fix {
 		return r.remedy(b)
 	}
 	fix := Fix{Change: &identity.Change{}}
-	for _, line := range b.lead().Lines {
+	for _, line := range b.lead().Mappings {
 		fix.Change.AWSAuth = append(fix.Change.AWSAuth, identity.AWSAuthEdit{Op: identity.Unmap, Mapping: line})
 	}
-	name := b.Line.MeantName()
+	name := b.Mapping.MeantName()
 	switch {
-	case b.Line.Target.Kind == "user":
+	case b.Mapping.Target.Kind == "user":
 		fix.Text = "Take " + identity.GroupNodes + " and any " + identity.NodePrefix + " username from this item, or remove it."
-	case strings.Contains(b.Line.ARN, ":instance-profile/") && name != "":
+	case strings.Contains(b.Mapping.ARN, ":instance-profile/") && name != "":
 		fix.Text = "Remove the item, or put in it, without any path, the role's ARN that this prints:"
 		fix.Commands = []string{r.aws("iam", "get-instance-profile", "--instance-profile-name", name, "--query", "InstanceProfile.Roles[0].Arn", "--output", "text")}
-	case b.Line.Key() == identity.MapUsers && b.Line.ARNField == "":
-		fix.Text = "Move the item to mapRoles, with rolearn: " + r.meantARN(b.Line) + ", or remove it."
+	case b.Mapping.Key() == identity.MapUsers && b.Mapping.ARNField == "":
+		fix.Text = "Move the item to mapRoles, with rolearn: " + r.meantARN(b.Mapping) + ", or remove it."
 	default:
-		fix.Text = "Write " + arnField(b.Line) + ": " + r.meantARN(b.Line) + " in the item, or remove it."
+		fix.Text = "Write " + arnField(b.Mapping) + ": " + r.meantARN(b.Mapping) + " in the item, or remove it."
 	}
-	if HasVariable(b.Line.ARN) && b.Line.Source().File != "" {
+	if HasVariable(b.Mapping.ARN) && b.Mapping.Source().File != "" {
 		fix.Text = "If the file is a template, render it first (envsubst). Otherwise: " + fix.Text
 	}
 	return fix

@@ -31,22 +31,22 @@ func (r *review) checkDropped(role identity.Principal, mapping *identity.Consume
 	} else {
 		f.Role = mapping.RoleName
 	}
-	doubt := func(doubts identity.Doubts) {
+	failedRead := func(failedReads identity.FailedReads) {
 		likely := ""
 		if dropped && is.Entry == nil {
 			likely = "This change drops the node mapping of role " + f.Role + ", which locks out its nodes unless an access entry covers them."
 		}
-		r.unsure = append(r.unsure, unsure{role, f.Role, "role " + f.Role, f.Location, doubts, r.repairOrNone(), f.window, likely})
+		r.unsure = append(r.unsure, unsure{role, f.Role, "role " + f.Role, f.Location, failedReads, r.repairOrNone(), f.window, likely})
 	}
 	lessened := was.LogsIn() && was.ForNodes() && (identity.NamingOf(was.Username) != identity.NamingOf(is.Username) ||
 		slices.ContainsFunc([]string{identity.GroupNodes, identity.GroupWindows, identity.GroupProxier},
 			func(group string) bool { return was.In(group) && !is.In(group) }))
 
-	switch unseen := r.inventoryAfter().Doubts; {
-	case dropped && len(is.Doubts) > 0 && (is.Entry == nil || is.Via != identity.Undecided):
-		doubt(is.Doubts)
+	switch unseen := r.inventoryAfter().FailedReads; {
+	case dropped && len(is.FailedReads) > 0 && (is.Entry == nil || is.Via != identity.Undecided):
+		failedRead(is.FailedReads)
 	case lessened && len(unseen) > 0:
-		doubt(unseen)
+		failedRead(unseen)
 	case lessened && !is.ForNodes() && is.Via != identity.Undecided && identity.NamingOf(was.Username) != identity.NamingUnknown && !r.removesGroupOf(role):
 		f.Message = what + f.Role + " is dropped. Nothing is seen to use the role now, but a group that is scaled to zero could not join again."
 		f.Fix.Text = "Nothing, if the role is retired. If an Auto Scaling group or a launch template still uses it, keep it mapped."

@@ -9,6 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // A line of aws-auth newly has no effect: a person's, or the Windows group of a node role's.
@@ -18,10 +19,10 @@ var mappingInert = rule{id: "mapping-inert", check: func(r *review) {
 	}
 	was, is := r.awsAuth()
 	oldStrays := map[string]bool{}
-	for _, m := range was.Strays() {
+	for _, m := range was.WithInvalidARN() {
 		oldStrays[m.ARN] = true
 	}
-	for _, m := range is.Strays() {
+	for _, m := range is.WithInvalidARN() {
 		if !m.ForNodes() && !m.Dropped && !oldStrays[m.ARN] {
 			r.reportInert(m, r.whyNoMatch(m), Fix{Text: "Write the ARN of the IAM role or user itself, and for a role leave out its path: " +
 				r.meantARN(m)})
@@ -31,8 +32,8 @@ var mappingInert = rule{id: "mapping-inert", check: func(r *review) {
 		if r.broken[p] {
 			continue
 		}
-		old := was.Lines(p)
-		for _, m := range is.Lines(p) {
+		old := was.MappingsOf(p)
+		for _, m := range is.MappingsOf(p) {
 			if m.ForNodes() {
 				r.checkShadowedWindows(p, m, !m.In(old))
 			} else {
@@ -107,7 +108,7 @@ func (r *review) personEntry(p identity.Principal, m *identity.Mapping) Fix {
 		switch {
 		case group == identity.GroupMasters || group == "":
 		case strings.HasPrefix(group, "system:") || strings.HasPrefix(group, "-") || strings.Contains(group, "{{"):
-			refused = append(refused, quote(group))
+			refused = append(refused, phrase.Quote(group))
 		default:
 			groups = append(groups, group)
 		}
@@ -117,7 +118,7 @@ func (r *review) personEntry(p identity.Principal, m *identity.Mapping) Fix {
 	}
 	fix := Fix{Text: "Give it an access entry, or remove the item if it needs no access.", Commands: []string{r.entryCommand("create-access-entry", arn, arguments...)}}
 	if len(refused) > 0 {
-		fix.Text += " An entry cannot have " + list(refused) + ": bind those rights to another group."
+		fix.Text += " An entry cannot have " + phrase.List(refused) + ": bind those rights to another group."
 	}
 	if slices.Contains(m.Groups, identity.GroupMasters) {
 		fix.Commands = append(fix.Commands, r.associateCommand(arn, identity.AdminPolicy))

@@ -12,13 +12,13 @@ var mappingPartial = rule{id: "mapping-partial", check: func(r *review) {
 		return
 	}
 	was, is := r.awsAuth()
-	for _, key := range identity.ReadKeys {
+	for _, key := range identity.DataKeys {
 		old := map[[2]string]int{}
-		for _, flaw := range was.Section(key).Flaws {
+		for _, flaw := range was.Section(key).Ignored {
 			old[[2]string{flaw.ARN, flaw.What}]++
 		}
 		s := is.Section(key)
-		for _, flaw := range s.Flaws {
+		for _, flaw := range s.Ignored {
 			if same := [2]string{flaw.ARN, flaw.What}; old[same] > 0 {
 				old[same]--
 				continue

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // A node role's username in aws-auth does not come out as system:node:<the node's name>.
 var mappingUsername = rule{id: string(identity.MappingUsername), fix: (*review).remedy, cause: func(r *review, b *breakage) string {
-	a, username := b.lead(), b.Line.Username
-	cause := fmt.Sprintf("%s has the username %s in aws-auth", roleOf(a), quote(username))
+	a, username := b.lead(), b.Mapping.Username
+	cause := fmt.Sprintf("%s has the username %s in aws-auth", roleOf(a), phrase.Quote(username))
 	literal := strings.NewReplacer("{{EC2PrivateDNSName}}", "", "{{SessionName}}", "", "{{SessionNameRaw}}", "",
 		"{{AccountID}}", "", "{{AccessKeyID}}", "").Replace(username)
 	switch want := r.wanted(b); {

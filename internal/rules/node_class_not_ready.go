@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // Karpenter itself reports that a node class cannot launch nodes.
@@ -19,7 +20,7 @@ var nodeClassNotReady = rule{id: "node-class-not-ready", check: func(r *review) 
 		}
 		r.report(Finding{
 			Severity: Warning, Role: p.is.RoleName, Location: p.is.Where(), Subject: p.is.ID,
-			Message: sentences(failingConditions(p.is.Class), "No node launches from it.", verdict),
+			Message: phrase.Sentences(failingConditions(p.is.Class), "No node launches from it.", verdict),
 			Fix:     Fix{Text: "Follow the condition's message. A selector that matches nothing usually has the wrong " + identity.DiscoveryTag + " value; an AccessDenied is about the controller's role."},
 		})
 	}

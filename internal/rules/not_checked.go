@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // NotChecked is the ID of the rule that reports what a failed read left undecided.
@@ -22,17 +23,17 @@ type unsure struct {
 	role           identity.Principal
 	roleName, what string
 	location       identity.Source
-	doubts         identity.Doubts
+	failedReads    identity.FailedReads
 	excuse, window Excuse
 	// likely is what the facts at hand suggest.
 	likely string
 }
 
-func (r *review) noteUnsure(p pair, doubts identity.Doubts, likely *breakage) {
+func (r *review) noteUnsure(p pair, failedReads identity.FailedReads, likely *breakage) {
 	a := p.is
 	b := &breakage{Problem: identity.Problem{Faults: identity.NoLogin}, pairs: []pair{p}}
 	r.blame(b)
-	u := unsure{a.Role, a.RoleName, a.String(), b.location, doubts, r.excuse(p), b.window, ""}
+	u := unsure{a.Role, a.RoleName, a.String(), b.location, failedReads, r.excuse(p), b.window, ""}
 	switch {
 	case a.Kind == identity.KindMapping:
 		u.what = "role " + a.RoleName
@@ -44,13 +45,13 @@ func (r *review) noteUnsure(p pair, doubts identity.Doubts, likely *breakage) {
 	case likely != nil:
 		u.likely = "On the last known facts, " + r.causeOf(likely) + "."
 	case !a.Undecided || a.Role.IsZero() || a.Role.Account == identity.UnknownAccount || a.Identity.Entry != nil || !r.after.AWSAuth.Decided():
-	case line == nil && len(a.Lines) > 0:
-		u.likely = "Its item cannot match: " + r.whyNoMatch(a.Lines[0]) + "."
-	case line == nil && !slices.ContainsFunc(doubts, func(d identity.Doubt) bool { return d.Origin != identity.FromEKS }):
+	case line == nil && len(a.Mappings) > 0:
+		u.likely = "Its item cannot match: " + r.whyNoMatch(a.Mappings[0]) + "."
+	case line == nil && !slices.ContainsFunc(failedReads, func(d identity.FailedRead) bool { return d.Origin != identity.FromEKS }):
 		u.likely = "Role " + a.RoleName + " is not in aws-auth, so it needs an access entry."
 	case line != nil && r.after.Lacks(a.Consumer, line.Username, line.Groups) != 0:
 		u.likely = fmt.Sprintf("Unless an access entry covers role %s, its nodes will not work with the username %s and the groups %s.",
-			a.RoleName, quote(line.Username), yamlList(line.Groups))
+			a.RoleName, phrase.Quote(line.Username), phrase.QuotedList(line.Groups))
 	}
 	r.unsure = append(r.unsure, u)
 }
@@ -61,7 +62,7 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 	if r.policy.DenyUnknown {
 		usual = Error
 	}
-	gaps := slices.DeleteFunc(slices.Clone(r.change.Gaps), func(gap identity.Gap) bool { return gap.Minor })
+	gaps := slices.DeleteFunc(slices.Clone(r.change.Unresolved), func(gap identity.Unresolved) bool { return gap.OnlyIfNeeded })
 	for _, gap := range gaps {
 		f := Unchecked(gap.Failure)
 		f.Severity, f.Location = usual, gap.Source
@@ -77,13 +78,13 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 	var order []cause
 	grouped := map[cause][]unsure{}
 	for _, u := range r.unsure {
-		if r.denied(u.roleName) || !r.audit && r.deniedBy(awsAuthUnreadableID) || u.doubts[0].Origin == identity.FromGuard && r.reportedUnreadable(u.doubts[0].Reason) {
+		if r.denied(u.roleName) || !r.audit && r.deniedBy(awsAuthUnreadableID) || u.failedReads[0].Origin == identity.FromGuard && r.reportedUnreadable(u.failedReads[0].Reason) {
 			continue
 		}
-		if slices.ContainsFunc(gaps, func(gap identity.Gap) bool { return gap.Failure == rootFailure(u.doubts) }) {
+		if slices.ContainsFunc(gaps, func(gap identity.Unresolved) bool { return gap.Failure == rootFailure(u.failedReads) }) {
 			continue
 		}
-		key := cause{rootFailure(u.doubts), r.policy.severity(NotChecked, u.roleName, usual), u.excuse, u.window}
+		key := cause{rootFailure(u.failedReads), r.policy.severity(NotChecked, u.roleName, usual), u.excuse, u.window}
 		if key.severity != Error {
 			key.excuse, key.window = Excuse{}, Excuse{}
 		}
@@ -105,7 +106,7 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 		f := Finding{
 			Rule: NotChecked, Severity: key.severity, Excuse: key.excuse, window: key.window, Location: first.location,
 			Failure: &key.failure, Fix: Fix{Text: key.failure.Fix},
-			Message: sentences(headline(things)+" could not be checked: "+key.failure.Reason+".", cmp.Or(likely...), others(things)),
+			Message: phrase.Sentences(headline(things)+" could not be checked: "+key.failure.Reason+".", cmp.Or(likely...), others(things)),
 		}
 		if r.editsAWSAuth() && !r.audit && r.after.AWSAuth.State == identity.Absent {
 			f.Message = "aws-auth would be deleted, and " + f.Message
@@ -120,12 +121,12 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 }}
 
 // rootFailure picks the failure that the others most likely follow from: DescribeCluster's comes first.
-func rootFailure(doubts identity.Doubts) identity.Failure {
-	at := slices.IndexFunc(doubts, func(d identity.Doubt) bool { return strings.Contains(d.Reason, "eks:DescribeCluster") })
+func rootFailure(failedReads identity.FailedReads) identity.Failure {
+	at := slices.IndexFunc(failedReads, func(d identity.FailedRead) bool { return strings.Contains(d.Reason, "eks:DescribeCluster") })
 	if at < 0 {
-		at = slices.IndexFunc(doubts, func(d identity.Doubt) bool { return d.Origin.IsCore() })
+		at = slices.IndexFunc(failedReads, func(d identity.FailedRead) bool { return d.Origin.IsCore() })
 	}
-	return doubts[max(at, 0)].Failure
+	return failedReads[max(at, 0)].Failure
 }
 
 // denied reports whether a denial for the role stands without the missing facts.

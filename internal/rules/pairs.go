@@ -16,7 +16,7 @@ func (r *review) pairUp() {
 		was, is = r.consumersInQuestion()
 	}
 	if r.editsAWSAuth() {
-		was, is = append(was, r.before.StrayConsumers()...), append(is, r.after.StrayConsumers()...)
+		was, is = append(was, r.before.InvalidARNConsumers()...), append(is, r.after.InvalidARNConsumers()...)
 	}
 	if r.audit {
 		was = nil
@@ -34,7 +34,7 @@ func (r *review) pairUp() {
 		case earlier == nil:
 			p := pair{is: r.after.Assess(c)}
 			if c.Kind == identity.KindMapping {
-				p.unseen = r.before.AskAWSAuth().Doubts()
+				p.unseen = r.before.AskAWSAuth().FailedReads()
 			}
 			r.pairs = append(r.pairs, p)
 		case r.inQuestion(earlier) || r.inQuestion(c) || c.AlteredFrom(earlier):
@@ -62,7 +62,7 @@ func (r *review) pairClasses() map[string]bool {
 			continue
 		}
 		p := pair{
-			is: r.after.Assess(r.after.ClassConsumer(&change.Class)), unseen: stored.Doubts(), written: true,
+			is: r.after.Assess(r.after.ClassConsumer(&change.Class)), unseen: stored.FailedReads(), written: true,
 			window: r.openWindow(stored.Value.AllowUntil, change.Class.AllowUntil),
 		}
 		if stored.State == identity.Known {

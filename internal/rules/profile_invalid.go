@@ -1,11 +1,14 @@
 package rules
 
-import "github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+import (
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
+)
 
 // A node class's spec.instanceProfile is not a name. Karpenter puts it in the launch template as it is.
 var profileInvalid = rule{id: string(identity.ProfileInvalid),
 	cause: func(_ *review, b *breakage) string {
-		cause := "spec.instanceProfile is " + quote(b.lead().Profile)
+		cause := "spec.instanceProfile is " + phrase.Quote(b.lead().Profile)
 		if HasVariable(b.lead().Profile) {
 			return cause + ", which holds a variable that was never expanded"
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // remedy gives a role the identity that its nodes need. The fix is itself a change, so it is tried on
@@ -121,13 +122,13 @@ func (r *review) separateRole(b *breakage, why string) Fix {
 	a := b.lead()
 	need := a.Needs
 	if a.Kind == identity.KindMapping {
-		need = declaredBy(a.Lines[len(a.Lines)-1], true)
+		need = declaredBy(a.Mappings[len(a.Mappings)-1], true)
 	}
 	access := withArticle(need.EntryType()) + " access entry"
 	if need.Compute == identity.OnAutoMode {
 		access += " and " + identity.AutoNodePolicy
 	} else if a.Identity.Mode == identity.ModeConfigMap {
-		access = fmt.Sprintf("its own item in aws-auth (username %s, groups %s)", need.Username(), list(need.Groups()))
+		access = fmt.Sprintf("its own item in aws-auth (username %s, groups %s)", need.Username(), phrase.List(need.Groups()))
 	}
 	if need.Compute == identity.OnAutoMode && a.Identity.Mode == identity.ModeConfigMap {
 		access += ", which needs the mode API_AND_CONFIG_MAP"

@@ -8,6 +8,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 func autoNodePolicy(role identity.Principal) []identity.PolicyChange {
@@ -45,7 +46,7 @@ func (r *review) entryRemedy(b *breakage, want identity.Requirement) Fix {
 	default:
 		fix.Text = "Give the role " + access + " (in Terraform, CDK or eksctl, if they manage the cluster's access). This needs iam:PassRole."
 		if lost := extraGroups(a.Identity.Mapping); len(lost) > 0 {
-			fix.Text += " Such an entry has no groups of your own, so the role does not keep " + list(lost) + " from aws-auth."
+			fix.Text += " Such an entry has no groups of your own, so the role does not keep " + phrase.List(lost) + " from aws-auth."
 		}
 		if r.change.Mode != nil && r.change.Mode.Mode == identity.ModeAPI && !r.policy.NewCluster {
 			fix.Text += " Set the mode to API only after that, once this check passes."
@@ -95,7 +96,7 @@ func (r *review) replacementText(b *breakage, access string) string {
 		lost = append(lost, "access policies, if it has any")
 	}
 	if len(lost) > 0 {
-		text += ", and drops its " + list(lost)
+		text += ", and drops its " + phrase.List(lost)
 	}
 
 	switch {
@@ -108,7 +109,7 @@ func (r *review) replacementText(b *breakage, access string) string {
 	}
 	switch {
 	case id.Stale:
-	case len(r.inventoryAfter().Doubts) > 0 || id.Entry.Type == identity.Standard && !r.after.AskRole(a.Role).Value.Trust.Read:
+	case len(r.inventoryAfter().FailedReads) > 0 || id.Entry.Type == identity.Standard && !r.after.AskRole(a.Role).Value.Trust.Read:
 		text += " The guard could not see all that uses this role: if people or other kinds of node do, give these nodes a separate role instead."
 	case id.Entry.Type == identity.Standard && len(lost) > 0:
 		text += " If a bastion or a CI runner needs that access, give these nodes a separate role instead."

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 func mappingFix(role identity.Principal, m *identity.Mapping) Fix {
@@ -32,10 +33,10 @@ func (r *review) mappingRemedy(b *breakage, want identity.Requirement) Fix {
 	if _, unmapped := r.after.Unmapped[a.Role]; unmapped {
 		return Fix{Text: "Move these nodes to a separate role before you delete the node group, or keep another managed node group on this role."}
 	}
-	line := cmp.Or(a.Identity.Mapping, b.Line)
+	line := cmp.Or(a.Identity.Mapping, b.Mapping)
 	if line != nil {
 		text = fmt.Sprintf("Replace the role's item at %s%s with this:", line.Place(), where)
-		if len(r.after.AWSAuth.Value.Lines(a.Role)) > 1 {
+		if len(r.after.AWSAuth.Value.MappingsOf(a.Role)) > 1 {
 			text = fmt.Sprintf("Replace all the role's items in aws-auth%s with this one:", where)
 		}
 		// A node mapping keeps the groups that it has; a person's gives them up.
@@ -43,15 +44,15 @@ func (r *review) mappingRemedy(b *breakage, want identity.Requirement) Fix {
 			kept := slices.DeleteFunc(slices.Clone(line.Groups), isUnusableGroup)
 			groups = slices.Concat(kept, want.MissingGroups(kept))
 		} else if len(line.Groups) > 0 {
-			text = sentences("This takes "+list(line.Groups)+" from the role.", text)
+			text = phrase.Sentences("This takes "+phrase.List(line.Groups)+" from the role.", text)
 		}
 		if a.Kind == identity.KindMapping && !containsFold(line.Username, "node") {
-			text = sentences("If the role is a person's, take "+identity.GroupNodes+" out of its groups. If it is for nodes:", text)
+			text = phrase.Sentences("If the role is a person's, take "+identity.GroupNodes+" out of its groups. If it is for nodes:", text)
 		}
 	}
 	fix := mappingFix(a.Role, identity.NewMapping(a.Role.ARN(a.RoleName), want.Username(), groups, identity.Source{}))
-	if b.Line != nil && b.Line.Target.IsZero() {
-		fix.Change.AWSAuth[0].Mapping = b.Line
+	if b.Mapping != nil && b.Mapping.Target.IsZero() {
+		fix.Change.AWSAuth[0].Mapping = b.Mapping
 	}
 	if fix.Text = text; line != nil {
 		fix.Mapping.ARNField = line.ARNField

@@ -33,7 +33,7 @@ func (r *review) wanted(b *breakage) identity.Requirement {
 		needs = others
 	}
 	// Where nothing else shows what the nodes are, what their mapping tried to say decides.
-	for _, m := range slices.Backward(slices.Concat(r.after.AskAWSAuth().Value.Lines(role), b.lead().Lines)) {
+	for _, m := range slices.Backward(slices.Concat(r.after.AskAWSAuth().Value.MappingsOf(role), b.lead().Mappings)) {
 		if m.ForNodes() {
 			needs = append(needs, declaredBy(m, !slices.ContainsFunc(needs, isMachine)))
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 const requesterLockoutID = "requester-lockout"
@@ -16,12 +17,12 @@ var requesterLockout = rule{id: requesterLockoutID, check: func(r *review) {
 	if !loss.lockedOut {
 		return
 	}
-	found, doubts := administrators{View: r.after.View, inventory: r.inventoryAfter(), fresh: true}.exist()
-	if doubts.Add(loss.doubts...); found {
+	found, failedReads := administrators{View: r.after.View, inventory: r.inventoryAfter(), fresh: true}.exist()
+	if failedReads.Add(loss.failedReads...); found {
 		return
 	}
-	if len(doubts) > 0 {
-		r.unsure = append(r.unsure, unsure{loss.who.Principal, loss.who.Spelled, "the access of " + loss.name(), r.awsAuthSource(), doubts, r.repairOrNone(), r.awsAuthWindow(), ""})
+	if len(failedReads) > 0 {
+		r.unsure = append(r.unsure, unsure{loss.who.Principal, loss.who.Spelled, "the access of " + loss.name(), r.awsAuthSource(), failedReads, r.repairOrNone(), r.awsAuthWindow(), ""})
 		return
 	}
 	fix := loss.fix()
@@ -37,10 +38,10 @@ var requesterLockout = rule{id: requesterLockoutID, check: func(r *review) {
 type accessLoss struct {
 	who identity.ARN
 	// what is empty if nothing is lost.
-	what      string
-	lockedOut bool
-	mapping   *identity.Mapping
-	doubts    identity.Doubts
+	what        string
+	lockedOut   bool
+	mapping     *identity.Mapping
+	failedReads identity.FailedReads
 }
 
 func (l accessLoss) name() string { return l.who.Kind + "/" + l.who.Spelled }
@@ -75,16 +76,16 @@ func (r *review) requesterLoss() accessLoss {
 		if hasEntry, _ := r.before.HasEntry(p); len(lost) == 0 || hasEntry || r.before.AskInfo().Value.Mode == identity.ModeAPI {
 			return accessLoss{}
 		}
-		loss.what = "taken out of " + list(lost)
+		loss.what = "taken out of " + phrase.List(lost)
 		return loss
 	default:
 		return accessLoss{}
 	}
 	r.fresh = true
 	id := r.before.Resolve(p)
-	if id.Entry != nil && !id.Stale && len(id.Doubts) == 0 || id.Mode == identity.ModeAPI {
+	if id.Entry != nil && !id.Stale && len(id.FailedReads) == 0 || id.Mode == identity.ModeAPI {
 		return accessLoss{} // They are not here through aws-auth.
 	}
-	loss.doubts = id.Doubts
+	loss.failedReads = id.FailedReads
 	return loss
 }

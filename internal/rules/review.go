@@ -45,7 +45,7 @@ type review struct {
 type pair struct {
 	was, is *identity.Assessment
 	// unseen says why it is not known whether the consumer existed.
-	unseen identity.Doubts
+	unseen identity.FailedReads
 	// written is set on a class whose identity the change itself sets; window is the excuse that its allow-until gives.
 	written bool
 	window  Excuse

@@ -3,6 +3,8 @@ package rules
 import (
 	"fmt"
 	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // spec.role holds an ARN or a path. Karpenter 1.2 and later cut it to the name, but then keep replacing the instance profile.
@@ -21,7 +23,7 @@ var roleNotAName = rule{id: "role-not-a-name", check: func(r *review) {
 		}
 		r.report(Finding{
 			Severity: Warning, Role: p.is.RoleName, Location: p.is.Where(), window: p.window,
-			Message: fmt.Sprintf("%s: spec.role should be a bare name, not %s. %s", p.is, quote(class.Role), effect),
+			Message: fmt.Sprintf("%s: spec.role should be a bare name, not %s. %s", p.is, phrase.Quote(class.Role), effect),
 			Fix:     Fix{Text: "Set spec.role to " + p.is.RoleName + ". On a class that is stored already, that replaces its nodes."},
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // lockedOutIn returns the consumers that log in as things stand, and not after a step of the change, unless they are reported already.
@@ -27,5 +28,5 @@ func consumersOf(consumers []*identity.Consumer) string {
 	for i, c := range consumers {
 		names[i] = fmt.Sprintf("%s (role %s)", c, c.RoleName)
 	}
-	return list(names)
+	return phrase.List(names)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // symptom is a sign of nodes in trouble: a certificate request, a claim or a node group's health issue.
@@ -101,7 +102,7 @@ func (r *review) reportSymptoms(word func(first symptom, signs string) Finding) 
 		for _, s := range all {
 			names = append(names, s.name)
 		}
-		f := word(all[0], sentences(all[0].name+" "+all[0].sign+".", others(names)))
+		f := word(all[0], phrase.Sentences(all[0].name+" "+all[0].sign+".", others(names)))
 		f.Severity, f.Location = Warning, identity.Source{Address: all[0].name}
 		if all[0].grave {
 			f.Severity = Error

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // keySuspect names the customer-managed keys that a consumer's volumes may be encrypted with, and says what their
@@ -13,7 +14,7 @@ import (
 func (r *review) keySuspect(a *identity.Assessment) (evidence, fix string) {
 	var names, suspects, unread []string
 	if a != nil && a.Class != nil {
-		names = slices.Clone(a.Class.Keys)
+		names = slices.Clone(a.Class.VolumeKeys)
 	}
 	// A volume that names no key uses the default one, even beside a volume that does.
 	named, defaultKey := len(names), r.after.AskDefaultKey()
@@ -27,15 +28,15 @@ func (r *review) keySuspect(a *identity.Assessment) (evidence, fix string) {
 		if i < named {
 			whose = "the class's volume key"
 		}
-		switch key := r.after.AskKey(name); {
+		switch key := r.after.AskKMSKey(name); {
 		case key.Failure != nil:
-			evidence, unread = sentences(evidence, fmt.Sprintf("Nothing is known of %s %s: %s.", whose, name, key.Failure.Reason)), append(unread, name)
+			evidence, unread = phrase.Sentences(evidence, fmt.Sprintf("Nothing is known of %s %s: %s.", whose, name, key.Failure.Reason)), append(unread, name)
 		case key.State == identity.Absent || key.Value.CustomerManaged && !key.Value.Enabled():
-			return sentences(evidence, fmt.Sprintf("No volume can be encrypted with %s %s, which is %s.", whose, name, cmp.Or(key.Value.State, "missing"))),
+			return phrase.Sentences(evidence, fmt.Sprintf("No volume can be encrypted with %s %s, which is %s.", whose, name, cmp.Or(key.Value.State, "missing"))),
 				"Enable that key again, or name an enabled one in kmsKeyID for every volume."
 		case key.Value.CustomerManaged:
 			suspects = append(suspects, key.Value.ARN)
-			evidence = sentences(evidence, fmt.Sprintf("A suspect is %s %s: it is customer-managed, and EC2 ends an instance at once if its launcher may not use it.", whose, key.Value.ARN))
+			evidence = phrase.Sentences(evidence, fmt.Sprintf("A suspect is %s %s: it is customer-managed, and EC2 ends an instance at once if its launcher may not use it.", whose, key.Value.ARN))
 		}
 	}
 	switch {
@@ -55,5 +56,5 @@ func launcherNeeds(a *identity.Assessment, keys []string) string {
 		launcher = "the cluster's IAM role"
 	}
 	return launcher + " (not the node role) has this statement, and that the key's policy lets IAM grant it: " +
-		`{"Effect": "Allow", "Action": ["kms:CreateGrant", "kms:Decrypt", "kms:DescribeKey", "kms:GenerateDataKeyWithoutPlaintext", "kms:ReEncrypt*"], "Resource": ` + yamlList(keys) + "}"
+		`{"Effect": "Allow", "Action": ["kms:CreateGrant", "kms:Decrypt", "kms:DescribeKey", "kms:GenerateDataKeyWithoutPlaintext", "kms:ReEncrypt*"], "Resource": ` + phrase.QuotedList(keys) + "}"
 }

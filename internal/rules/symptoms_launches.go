@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 
 func (r *review) claimSymptoms(assessed map[string]*identity.Assessment) []symptom {
 	var symptoms []symptom
-	for _, claim := range r.after.AskClaims().Value {
+	for _, claim := range r.after.AskNodeClaims().Value {
 		class := identity.NodeClass{Name: claim.Class, AutoMode: claim.AutoMode}
 		s := symptom{consumer: assessed[class.Kind()+"/"+class.Name], name: claim.Kind + " " + claim.Name, rule: NodesNotJoining, follows: stopsJoin}
 		age, patience := r.after.ReadAt.Sub(claim.Since), slowLinuxJoin
@@ -33,7 +34,7 @@ func (r *review) claimSymptoms(assessed map[string]*identity.Assessment) []sympt
 			}
 			continue
 		}
-		s.sign = fmt.Sprintf("launched %s ago and has not registered", roughly(age))
+		s.sign = fmt.Sprintf("launched %s ago and has not registered", phrase.Duration(age))
 		var instance identity.Instance
 		if claim.Instance != "" {
 			instance = r.after.AskInstance(claim.Instance).Value

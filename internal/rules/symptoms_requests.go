@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 const (
@@ -25,7 +26,7 @@ func hostOf(name string) string {
 }
 
 func (r *review) requestSymptoms() []symptom {
-	requests := r.after.AskRequests().Value
+	requests := r.after.AskCSRs().Value
 	if len(requests) == 0 {
 		return nil
 	}
@@ -52,7 +53,7 @@ func (r *review) requestSymptoms() []symptom {
 		switch claimed, isNode := strings.CutPrefix(request.Requester, identity.NodePrefix); {
 		case isNode && claimed == request.Node:
 			s.rule, s.urgent, s.grave = csrPendingID, age >= slowApproval, false
-			s.sign = fmt.Sprintf("of node %s has waited %s for its certificate", request.Node, roughly(age))
+			s.sign = fmt.Sprintf("of node %s has waited %s for its certificate", request.Node, phrase.Duration(age))
 			if s.follows = 0; request.Refusal != "" {
 				s.sign, s.urgent = fmt.Sprintf("of node %s is %s", request.Node, request.Refusal), true
 			}
@@ -72,7 +73,7 @@ func (r *review) requestSymptoms() []symptom {
 }
 
 // traceRequester finds the role behind a request whose Node does not show it, and whether its instance has ended.
-func (r *review) traceRequester(request identity.ServingRequest) (consumer *identity.Assessment, gone bool) {
+func (r *review) traceRequester(request identity.CSR) (consumer *identity.Assessment, gone bool) {
 	if id := instanceInName.FindString(request.Session + " " + request.Requester + " " + request.Node); id != "" {
 		consumer, gone = r.assessInstance(id, request.Node), r.after.AskInstance(id).Value.Ended
 	}

@@ -1,12 +1,15 @@
 package rules
 
-import "github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+import (
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
+)
 
 // The KMS key that a node class names for its volumes is missing, not enabled or asymmetric.
 var volumeKey = rule{id: string(identity.VolumeKey),
 	cause: func(r *review, b *breakage) string {
-		name := "volume key " + quote(b.Key)
-		switch key := r.after.AskKey(b.Key); {
+		name := "volume key " + phrase.Quote(b.Key)
+		switch key := r.after.AskKMSKey(b.Key); {
 		case key.State == identity.Absent:
 			return name + " does not exist in " + r.before.Region
 		case !key.Value.Symmetric:
@@ -17,7 +20,7 @@ var volumeKey = rule{id: string(identity.VolumeKey),
 	},
 	fix: func(r *review, b *breakage) Fix {
 		const other = "Set kmsKeyID to an enabled symmetric key of the cluster's region, or remove it to use the default key."
-		key := r.after.AskKey(b.Key).Value
+		key := r.after.AskKMSKey(b.Key).Value
 		enable := r.aws("kms", "enable-key", "--key-id", key.ARN)
 		const orRevive = other + " If the key was not retired on purpose, bring it back instead:"
 		switch {

@@ -21,7 +21,7 @@ import (
 // Diagnose names the likeliest reason why a dry run was not echoed, and what to do about it.
 // configuration is the name of the ValidatingWebhookConfiguration.
 func (p *Prober) Diagnose(ctx context.Context, configuration string, outcome Outcome) string {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, dryRunTimeout)
 	defer cancel()
 	said := ""
 	if outcome.Err != nil {

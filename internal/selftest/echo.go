@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 // Annotation carries the nonce.
@@ -20,11 +20,11 @@ const (
 )
 
 func echoPrefix(nonce string) string {
-	return fmt.Sprintf("[selftest] %.64s: ", rules.Printable(nonce))
+	return fmt.Sprintf("[selftest] %.64s: ", phrase.Printable(nonce))
 }
 
 // Echo returns the warnings with which the guard answers a nonce.
-func Echo(nonce string, failures identity.Doubts) []string {
+func Echo(nonce string, failures identity.FailedReads) []string {
 	if len(failures) == 0 {
 		return []string{echoPrefix(nonce) + awsWorks}
 	}
@@ -35,7 +35,7 @@ func Echo(nonce string, failures identity.Doubts) []string {
 		if f.Origin == identity.FromKMS || strings.Contains(f.Reason, "KmsKeyId") || f.Origin == identity.FromIAM && strings.Contains(f.Fix, "can reach") {
 			state = awsLimited
 		}
-		lines[i] = echoPrefix(nonce) + state + rules.Printable(f.Reason+". Fix: "+f.Fix)
+		lines[i] = echoPrefix(nonce) + state + phrase.Printable(f.Reason+". Fix: "+f.Fix)
 	}
 	return lines
 }

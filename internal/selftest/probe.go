@@ -40,8 +40,8 @@ type Prober struct{ kube kubernetes.Interface }
 // NewProber returns a prober that acts as the given client.
 func NewProber(kube kubernetes.Interface) *Prober { return &Prober{kube} }
 
-// patience is longer than any webhook's timeout, so that a slow failure is seen for what it is.
-const patience = 35 * time.Second
+// dryRunTimeout is longer than any webhook's timeout, so that a slow failure is seen for what it is.
+const dryRunTimeout = 35 * time.Second
 
 type heard struct{ warnings []string }
 
@@ -49,7 +49,7 @@ func (h *heard) HandleWarningHeader(_ int, _, text string) { h.warnings = append
 
 // try sends a dry run whose body holds the nonce in the place of its %s.
 func (*Prober) try(ctx context.Context, object string, request *rest.Request, body string) Outcome {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, dryRunTimeout)
 	defer cancel()
 	nonce, answer, started := rand.Text(), &heard{}, time.Now()
 	annotations := fmt.Sprintf(`"annotations":{%q:%q}`, Annotation, nonce)

@@ -132,7 +132,7 @@ func (j *judge) boot(name string) bool {
 		return false
 	}
 	rig.Must(j.t, err)
-	request, err := rig.ServingRequest(name)
+	request, err := rig.CSR(name)
 	rig.Must(j.t, err)
 	request, err = kubelet.CertificatesV1().CertificateSigningRequests().Create(ctx, request, metav1.CreateOptions{})
 	rig.Must(j.t, err)

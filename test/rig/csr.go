@@ -23,8 +23,8 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-// ServingRequest returns the request that a kubelet files for its serving certificate.
-func ServingRequest(node string) (*certificatesv1.CertificateSigningRequest, error) {
+// CSR returns the request that a kubelet files for its serving certificate.
+func CSR(node string) (*certificatesv1.CertificateSigningRequest, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (c *Cluster) Request(tb testing.TB, node, user, session string) *certificat
 			return withHeader{next, "Impersonate-Extra-Session%4eame", session}
 		})
 	}
-	request, err := ServingRequest(node)
+	request, err := CSR(node)
 	Must(tb, err)
 	request, err = kubernetes.NewForConfigOrDie(config).CertificatesV1().CertificateSigningRequests().Create(tb.Context(), request, metav1.CreateOptions{})
 	Must(tb, err)

@@ -77,13 +77,13 @@ func FreeAddress() string {
 }
 
 // Until polls a condition, and returns its last complaint if it does not come true in time.
-func Until(patience time.Duration, condition func() error) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+func Until(timeout time.Duration, condition func() error) error {
+	for deadline := time.Now().Add(timeout); ; time.Sleep(20 * time.Millisecond) {
 		err := condition()
 		if err == nil {
 			return nil
 		} else if time.Now().After(deadline) {
-			return fmt.Errorf("after %s: %w", patience, err)
+			return fmt.Errorf("after %s: %w", timeout, err)
 		}
 	}
 }

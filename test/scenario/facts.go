@@ -97,15 +97,15 @@ func (w *World) supply(c *identity.Cluster, need identity.Need) {
 		instance, exists := w.Instances[need.Name]
 		c.Instances[need.Name] = answer(w, "ec2:DescribeInstances",
 			identity.Instance{Profile: instance.Profile, PrivateDNS: w.PrivateDNS(need.Name), Ended: instance.EndReason != "", EndReason: instance.EndReason}, exists)
-	case identity.NeedKey:
+	case identity.NeedKMSKey:
 		key, exists := w.Keys[need.Name]
-		c.Keys[need.Name] = answer(w, "kms:DescribeKey", identity.Key{ARN: w.KeyARN(need.Name), State: key.State, Symmetric: !key.Asymmetric, CustomerManaged: true}, exists)
+		c.KMSKeys[need.Name] = answer(w, "kms:DescribeKey", identity.KMSKey{ARN: w.KeyARN(need.Name), State: key.State, Symmetric: !key.Asymmetric, CustomerManaged: true}, exists)
 	case identity.NeedDefaultKey:
 		c.DefaultKey = answer(w, "ec2:GetEbsDefaultKmsKeyId", w.DefaultKey, true)
-	case identity.NeedRequests:
-		c.Requests = identity.Is([]identity.ServingRequest{})
-	case identity.NeedClaims:
-		c.Claims = identity.Is([]identity.Claim{})
+	case identity.NeedCSRs:
+		c.CSRs = identity.Is([]identity.CSR{})
+	case identity.NeedNodeClaims:
+		c.NodeClaims = identity.Is([]identity.NodeClaim{})
 	}
 }
 

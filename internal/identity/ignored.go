@@ -8,10 +8,10 @@ import (
 	yaml "go.yaml.in/yaml/v3"
 )
 
-// Flaw is a part of a section's text that the authenticator passes over without a word.
-type Flaw struct {
+// IgnoredPart is a part of a section's text that the authenticator passes over without a word.
+type IgnoredPart struct {
 	Line int
-	// ARN is that of the item that has the flaw, if it has one.
+	// ARN is that of the item that holds the part, if it has one.
 	ARN       string
 	What, Fix string
 }
@@ -61,26 +61,28 @@ func (s *Section) looksPlain() bool {
 	return arns == 0 && usernames == 0 && groups == 0 && !strings.Contains(text, "\n---")
 }
 
-func (s *Section) findFlaws() []Flaw {
-	var flaws []Flaw
+func (s *Section) findIgnored() []IgnoredPart {
+	var ignored []IgnoredPart
 	if root := s.tree(); root != nil && root.Kind == yaml.SequenceNode && len(root.Content) == len(s.Mappings) {
 		for i, item := range root.Content {
-			flaws = append(flaws, s.flawsOf(s.Mappings[i], resolved(item))...)
+			ignored = append(ignored, s.ignoredIn(s.Mappings[i], resolved(item))...)
 		}
 	}
 	if line := secondDocument(s.Text); line > 0 {
-		flaws = append(flaws, Flaw{Line: line, What: "everything after the --- is ignored", Fix: "Remove the --- line."})
+		ignored = append(ignored, IgnoredPart{Line: line, What: "everything after the --- is ignored", Fix: "Remove the --- line."})
 	}
-	return flaws
+	return ignored
 }
 
-func (s *Section) flawsOf(m *Mapping, item *yaml.Node) []Flaw {
+func (s *Section) ignoredIn(m *Mapping, item *yaml.Node) []IgnoredPart {
 	if item.Kind != yaml.MappingNode {
-		return []Flaw{{Line: item.Line, What: "an item has no fields, so it is dropped",
+		return []IgnoredPart{{Line: item.Line, What: "an item has no fields, so it is dropped",
 			Fix: "Give it " + s.arnField() + ", username and groups, or remove it."}}
 	}
-	var flaws []Flaw
-	note := func(at *yaml.Node, what, fix string) { flaws = append(flaws, Flaw{at.Line, m.ARN, what, fix}) }
+	var ignored []IgnoredPart
+	note := func(at *yaml.Node, what, fix string) {
+		ignored = append(ignored, IgnoredPart{at.Line, m.ARN, what, fix})
+	}
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(item.Content, 2) {
 		key, value := pair[0], resolved(pair[1])
@@ -90,7 +92,7 @@ func (s *Section) flawsOf(m *Mapping, item *yaml.Node) []Flaw {
 		case seen[field]:
 			note(key, fmt.Sprintf("%q stands twice in one item, so two items fuse and one is lost", key.Value),
 				`Start the second item with "- ".`)
-			return flaws
+			return ignored
 		case !slices.Contains([]string{s.arnField(), "username", "groups", "userid"}, field) && (field != "sso" || s.Key != MapRoles):
 			note(key, fmt.Sprintf("the field %q is ignored", key.Value),
 				"Rename or remove it: "+s.Key+" has the fields "+s.arnField()+", username and groups.")
@@ -104,10 +106,10 @@ func (s *Section) flawsOf(m *Mapping, item *yaml.Node) []Flaw {
 		}
 		seen[field] = true
 	}
-	if m.Dropped && len(flaws) == 0 {
+	if m.Dropped && len(ignored) == 0 {
 		note(item, "an item has no usable "+s.arnField()+", so it is dropped", "Give it exactly one "+s.arnField()+", or remove it.")
 	}
-	return flaws
+	return ignored
 }
 
 func resolved(n *yaml.Node) *yaml.Node {

@@ -31,8 +31,8 @@ type claimObject struct {
 }
 
 // claim returns the object as the core sees it, and false once it has registered.
-func (o *claimObject) claim(kind string) (identity.Claim, bool) {
-	claim := identity.Claim{
+func (o *claimObject) claim(kind string) (identity.NodeClaim, bool) {
+	claim := identity.NodeClaim{
 		Kind: kind, Name: o.Metadata.Name, Since: o.Metadata.CreationTimestamp, Instance: instanceID(o.Status.ProviderID),
 		Class: o.Spec.NodeClassRef.Name, AutoMode: o.Spec.NodeClassRef.Group == identity.AutoModeGroup,
 	}
@@ -55,12 +55,12 @@ func (o *claimObject) claim(kind string) (identity.Claim, bool) {
 	return claim, true
 }
 
-func (s *Session) claims(ctx context.Context) identity.Fact[[]identity.Claim] {
-	kinds := make([]identity.Fact[[]identity.Claim], len(claimResources))
+func (s *Session) nodeClaims(ctx context.Context) identity.Fact[[]identity.NodeClaim] {
+	kinds := make([]identity.Fact[[]identity.NodeClaim], len(claimResources))
 	eachOf(claimResources, func(i int, r resource) {
 		objects, _, err := listCustom[claimObject](ctx, s.kube, r)
-		if kinds[i] = known([]identity.Claim{}, time.Now()); err != nil {
-			kinds[i] = identity.Failed[[]identity.Claim](s.kubeFailure("list "+r.plural+"."+r.group, err))
+		if kinds[i] = known([]identity.NodeClaim{}, time.Now()); err != nil {
+			kinds[i] = identity.Failed[[]identity.NodeClaim](s.kubeFailure("list "+r.plural+"."+r.group, err))
 		}
 		for j := range objects {
 			if claim, waiting := objects[j].claim(r.kind); waiting {

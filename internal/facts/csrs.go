@@ -48,8 +48,8 @@ func firstExtra(request *certificatesv1.CertificateSigningRequest, key string) s
 	return ""
 }
 
-func servingRequestOf(from *certificatesv1.CertificateSigningRequest) identity.ServingRequest {
-	request := identity.ServingRequest{
+func csrOf(from *certificatesv1.CertificateSigningRequest) identity.CSR {
+	request := identity.CSR{
 		Name: from.Name, Node: RequestedNode(from), Requester: from.Spec.Username, Created: from.CreationTimestamp.UTC(),
 		RoleARN: firstExtra(from, "canonicalArn"), Session: RequesterSession(from),
 	}
@@ -61,15 +61,15 @@ func servingRequestOf(from *certificatesv1.CertificateSigningRequest) identity.S
 	return request
 }
 
-// servingRequests returns the pending requests that still say something: a kubelet asks again every few
+// pendingCSRs returns the pending requests that still say something: a kubelet asks again every few
 // minutes, so one that a later request has overtaken, by its certificate or its requester, is history.
-func (s *Session) servingRequests(ctx context.Context) identity.Fact[[]identity.ServingRequest] {
-	var pending []identity.ServingRequest
-	issued, latest := map[string]time.Time{}, map[string]identity.ServingRequest{}
+func (s *Session) pendingCSRs(ctx context.Context) identity.Fact[[]identity.CSR] {
+	var pending []identity.CSR
+	issued, latest := map[string]time.Time{}, map[string]identity.CSR{}
 	err := eachPage(ctx, s.kube.CertificatesV1().CertificateSigningRequests().List, servingSigner.String(), func(page *certificatesv1.CertificateSigningRequestList) {
 		for i := range page.Items {
 			from := &page.Items[i]
-			request := servingRequestOf(from)
+			request := csrOf(from)
 			if request.Created.After(latest[request.Node].Created) {
 				latest[request.Node] = request
 			}
@@ -81,9 +81,9 @@ func (s *Session) servingRequests(ctx context.Context) identity.Fact[[]identity.
 		}
 	})
 	if err != nil {
-		return identity.Failed[[]identity.ServingRequest](s.kubeFailure("list certificatesigningrequests", err))
+		return identity.Failed[[]identity.CSR](s.kubeFailure("list certificatesigningrequests", err))
 	}
-	return known(slices.DeleteFunc(pending, func(r identity.ServingRequest) bool {
+	return known(slices.DeleteFunc(pending, func(r identity.CSR) bool {
 		return !issued[r.Node].Before(r.Created) || latest[r.Node].Created.After(r.Created) && latest[r.Node].Requester != r.Requester
 	}), time.Now())
 }

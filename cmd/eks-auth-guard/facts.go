@@ -17,15 +17,15 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/input"
 )
 
-// knowledge is a cluster's facts so far, and where the rest come from.
-type knowledge struct {
+// clusterFacts is a cluster's facts so far, and where the rest come from.
+type clusterFacts struct {
 	cluster *identity.Cluster
 	source  facts.Source
 	// against names the cluster and the source, for a summary.
 	against string
 }
 
-func (c *common) knowledge(cmd *cobra.Command, snapshot string) (*knowledge, error) {
+func (c *common) openFacts(cmd *cobra.Command, snapshot string) (*clusterFacts, error) {
 	if snapshot != "" {
 		return c.fromSnapshot(snapshot)
 	}
@@ -40,13 +40,13 @@ func (c *common) knowledge(cmd *cobra.Command, snapshot string) (*knowledge, err
 		return nil, err
 	}
 	session := reader.Session(facts.Options{Arrived: time.Now()})
-	k := &knowledge{cluster: session.Cluster(), source: session}
-	k.against = "cluster " + k.cluster.Name
-	progress(cmd, "Reading "+k.against+" in "+k.cluster.Region+"…")
-	return k, nil
+	known := &clusterFacts{cluster: session.Cluster(), source: session}
+	known.against = "cluster " + known.cluster.Name
+	progress(cmd, "Reading "+known.against+" in "+known.cluster.Region+"…")
+	return known, nil
 }
 
-func (c *common) fromSnapshot(name string) (*knowledge, error) {
+func (c *common) fromSnapshot(name string) (*clusterFacts, error) {
 	data, err := os.ReadFile(name)
 	if err != nil {
 		return nil, fmt.Errorf("--snapshot: %w", err)
@@ -61,12 +61,12 @@ func (c *common) fromSnapshot(name string) (*knowledge, error) {
 	if cmp.Or(c.clusterName, cluster.Name) != cluster.Name || cmp.Or(c.region, cluster.Region) != cluster.Region {
 		return nil, fmt.Errorf("%s is of cluster %s in %s, which is not what --cluster-name and --region say", name, cluster.Name, cluster.Region)
 	}
-	return &knowledge{cluster, facts.Unsaved{}, fmt.Sprintf("cluster %s as of %s", cluster.Name, cluster.ReadAt.Format(time.RFC3339))}, nil
+	return &clusterFacts{cluster, facts.SnapshotSource{}, fmt.Sprintf("cluster %s as of %s", cluster.Name, cluster.ReadAt.Format(time.RFC3339))}, nil
 }
 
 // settle reads whatever evaluate needs, until it needs no more.
-func (k *knowledge) settle(ctx context.Context, evaluate func() []identity.Need) error {
-	facts.Settle(ctx, k.cluster, k.source, evaluate)
+func (known *clusterFacts) settle(ctx context.Context, evaluate func() []identity.Need) error {
+	facts.Settle(ctx, known.cluster, known.source, evaluate)
 	if ctx.Err() != nil {
 		return errors.New("interrupted")
 	}
@@ -74,9 +74,9 @@ func (k *knowledge) settle(ctx context.Context, evaluate func() []identity.Need)
 }
 
 // ask reads what a function asks a view for.
-func (k *knowledge) ask(ctx context.Context, ask func(identity.View)) error {
-	return k.settle(ctx, func() []identity.Need {
-		v := identity.NewView(k.cluster)
+func (known *clusterFacts) ask(ctx context.Context, ask func(identity.View)) error {
+	return known.settle(ctx, func() []identity.Need {
+		v := identity.NewView(known.cluster)
 		ask(v)
 		return v.Needs()
 	})
