@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
 // connection is the way to one live cluster.
@@ -48,16 +49,13 @@ func (c *common) kubernetes() (*connection, error) {
 	return conn, nil
 }
 
-var (
-	clusterARN    = regexp.MustCompile(`^arn:[\w-]+:eks:([\w-]+):\d{12}:cluster/(.+)$`)
-	eksctlCluster = regexp.MustCompile(`^(.+)\.([\w-]+)\.eksctl\.io$`)
-)
+var eksctlCluster = regexp.MustCompile(`^(.+)\.([\w-]+)\.eksctl\.io$`)
 
 // readEKSContext understands the kubeconfigs that the AWS CLI and eksctl write.
 func readEKSContext(cluster string, config *rest.Config) eksContext {
 	var hint eksContext
-	if found := clusterARN.FindStringSubmatch(cluster); found != nil {
-		hint.region, hint.name = found[1], found[2]
+	if name, region, isARN := identity.ParseClusterARN(cluster); isARN {
+		hint.name, hint.region = name, region
 	} else if found := eksctlCluster.FindStringSubmatch(cluster); found != nil {
 		hint.name, hint.region = found[1], found[2]
 	}

@@ -34,12 +34,12 @@ func (r *Reader) TryAccess(ctx context.Context, timeout time.Duration) identity.
 		}
 		return identity.FailedReads{{Failure: s.awsFailure(action, err)}}
 	}
-	groups := func(kind groupKind) identity.FailedReads {
-		names, _, err := call(ctx, s, &s.names, kind.listAction, "", func(ctx context.Context) ([]string, error) { return kind.list(ctx, s) })
+	groups := func(api groupAPI) identity.FailedReads {
+		names, _, err := call(ctx, s, &s.names, api.listAction, "", func(ctx context.Context) ([]string, error) { return api.list(ctx, s) })
 		if len(names) == 0 {
-			return failed(kind.listAction, err)
+			return failed(api.listAction, err)
 		}
-		return s.describeGroups(ctx, kind, names[:1])[0].FailedReads()
+		return s.describeGroups(ctx, api, names[:1])[0].FailedReads()
 	}
 	tries := []func() identity.FailedReads{
 		func() identity.FailedReads { return s.info(ctx).FailedReads() },

@@ -19,18 +19,18 @@ func errorCode(err error) string {
 		return ""
 	}
 	if _, ok := errors.AsType[credentialsError](err); ok {
-		return "NoCredentials"
+		return identity.CodeNoCredentials
 	}
 	if errors.Is(err, errOwnRateLimit) {
-		return "OwnRateLimit"
+		return identity.CodeOwnRateLimit
 	}
 	if answer, ok := errors.AsType[smithy.APIError](err); ok {
 		return answer.ErrorCode()
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
-		return "Timeout"
+		return identity.CodeTimeout
 	}
-	return "Unreachable"
+	return identity.CodeUnreachable
 }
 
 // innermost returns the root cause of an error, without the SDK's layers and request IDs around it.
@@ -50,29 +50,31 @@ func innermost(err error) string {
 // awsFailure words a failed call for an operator. action is its IAM action.
 func (s *Session) awsFailure(action string, err error) identity.Failure {
 	service, _, _ := strings.Cut(action, ":")
-	f := identity.Failure{Origin: identity.Origin(service)}
+	f := identity.Failure{Origin: identity.Origin(service), Action: action, Code: errorCode(err)}
 	if bug, ok := errors.AsType[panicError](err); ok {
 		return Bug(bug.cause)
 	}
-	checkNetwork := "Try again. If it persists, see that the guard can reach " + strings.ToUpper(service) + " (a NAT gateway or a VPC endpoint)."
-	switch code := errorCode(err); code {
-	case "NoCredentials":
+	checkNetwork := "Try again. If it persists, see that the guard can reach " + strings.ToUpper(service) +
+		" (a NAT gateway or a VPC endpoint)."
+	switch f.Code {
+	case identity.CodeNoCredentials:
 		f.Reason = fmt.Sprintf("there are no AWS credentials for %s (%s)", action, innermost(err))
 		f.Fix = "Give the guard an IAM role: Pod Identity or IRSA in a pod, AWS_PROFILE or aws sso login elsewhere."
 	case "AccessDenied", "AccessDeniedException", "UnauthorizedOperation":
-		f.Reason = action + " was refused (" + code + ")"
+		f.Reason = action + " was refused (" + f.Code + ")"
 		f.Fix = "Allow " + action + " to the guard's IAM role; deploy/iam-policy.json has all that it needs."
 		if f.Origin == identity.FromKMS {
 			f.Fix = "Allow " + action + " to the guard's IAM role, in its own policy and in the key's."
 		}
-	case "OwnRateLimit":
+	case identity.CodeOwnRateLimit:
 		f.Reason, f.Fix = action+" was not sent: "+errOwnRateLimit.Error(), "Try again in a moment."
-	case "ExpiredToken", "ExpiredTokenException", "InvalidClientTokenId", "UnrecognizedClientException", "AuthFailure", "SignatureDoesNotMatch", "InvalidSignatureException":
-		f.Reason = "AWS rejected the credentials for " + action + " (" + code + ")"
+	case "ExpiredToken", "ExpiredTokenException", "InvalidClientTokenId", "UnrecognizedClientException",
+		"AuthFailure", "SignatureDoesNotMatch", "InvalidSignatureException":
+		f.Reason = "AWS rejected the credentials for " + action + " (" + f.Code + ")"
 		f.Fix = "Renew the guard's AWS credentials, and see that they are for this partition."
-	case "Timeout":
+	case identity.CodeTimeout:
 		f.Reason, f.Fix = fmt.Sprintf("%s timed out after %s", action, s.callTimeout()), checkNetwork
-	case "Unreachable":
+	case identity.CodeUnreachable:
 		f.Reason, f.Fix = action+" could not be sent ("+innermost(err)+")", checkNetwork
 	default:
 		f.Reason = action + " failed (" + innermost(err) + ")"
@@ -83,7 +85,10 @@ func (s *Session) awsFailure(action string, err error) identity.Failure {
 
 // kubeFailure words a failed read of Kubernetes. what is a verb and a resource, as in RBAC.
 func (s *Session) kubeFailure(what string, err error) identity.Failure {
-	f := identity.Failure{Origin: identity.FromKubernetes, Fix: "Try again. If it persists, see that the API server is reachable and can serve that resource."}
+	f := identity.Failure{
+		Origin: identity.FromKubernetes,
+		Fix:    "Try again. If it persists, see that the API server is reachable and can serve that resource.",
+	}
 	switch {
 	case apierrors.IsForbidden(err):
 		f.Reason, f.Fix = "Kubernetes refused to "+what, "Give the guard's Kubernetes user the right to "+what+"."

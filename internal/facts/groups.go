@@ -13,15 +13,15 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-// groupKind is how to read managed node groups, or Fargate profiles.
-type groupKind struct {
+// groupAPI is how to read managed node groups, or Fargate profiles.
+type groupAPI struct {
 	listAction, describeAction string
 	list                       func(context.Context, *Session) ([]string, error)
 	describe                   func(context.Context, *Session, string) (identity.Group, error)
 	fact                       func(*identity.Cluster) *identity.Fact[[]identity.Group]
 }
 
-var nodeGroups = groupKind{
+var nodeGroups = groupAPI{
 	listAction: "eks:ListNodegroups", describeAction: "eks:DescribeNodegroup",
 	fact: func(c *identity.Cluster) *identity.Fact[[]identity.Group] { return &c.NodeGroups },
 	list: func(ctx context.Context, s *Session) ([]string, error) {
@@ -35,7 +35,7 @@ var nodeGroups = groupKind{
 		}
 		g := out.Nodegroup
 		group := identity.Group{Name: name, RoleARN: *g.NodeRole, Deleting: g.Status == ekstypes.NodegroupStatusDeleting}
-		group.SetImage(string(g.AmiType), g.LaunchTemplate != nil)
+		group.GroupImage = identity.ManagedImage(string(g.AmiType), g.LaunchTemplate != nil)
 		if g.Health != nil {
 			for _, issue := range g.Health.Issues {
 				group.Issues = append(group.Issues, string(issue.Code)+": "+aws.ToString(issue.Message))
@@ -45,7 +45,7 @@ var nodeGroups = groupKind{
 	},
 }
 
-var fargateProfiles = groupKind{
+var fargateProfiles = groupAPI{
 	listAction: "eks:ListFargateProfiles", describeAction: "eks:DescribeFargateProfile",
 	fact: func(c *identity.Cluster) *identity.Fact[[]identity.Group] { return &c.FargateProfiles },
 	list: func(ctx context.Context, s *Session) ([]string, error) {
@@ -58,7 +58,8 @@ var fargateProfiles = groupKind{
 			return identity.Group{}, cmp.Or(err, errEmptyAnswer)
 		}
 		p := out.FargateProfile
-		return identity.Group{Name: name, RoleARN: *p.PodExecutionRoleArn, Fargate: true, Deleting: p.Status == ekstypes.FargateProfileStatusDeleting}, nil
+		deleting := p.Status == ekstypes.FargateProfileStatusDeleting
+		return identity.Group{Name: name, RoleARN: *p.PodExecutionRoleArn, Kind: identity.FargateProfile, Deleting: deleting}, nil
 	},
 }
 
@@ -66,17 +67,17 @@ var fargateProfiles = groupKind{
 // One that is still there decides the verdict, so the rest need not be.
 const confirmAtOnce = 3
 
-func (s *Session) groupsOf(ctx context.Context, kind groupKind) identity.Fact[[]identity.Group] {
-	last := recall(&s.memory, func(c *identity.Cluster) identity.Fact[[]identity.Group] { return *kind.fact(c) })
-	names, at, err := call(ctx, s, &s.names, kind.listAction, "", func(ctx context.Context) ([]string, error) { return kind.list(ctx, s) })
+func (s *Session) groupsOf(ctx context.Context, api groupAPI) identity.Fact[[]identity.Group] {
+	last := recall(&s.memory, func(c *identity.Cluster) identity.Fact[[]identity.Group] { return *api.fact(c) })
+	names, at, err := call(ctx, s, &s.names, api.listAction, "", func(ctx context.Context) ([]string, error) { return api.list(ctx, s) })
 	if err != nil {
-		return orLastKnown(last, s.awsFailure(kind.listAction, err))
+		return orLastKnown(last, s.awsFailure(api.listAction, err))
 	}
 	groups, confirm := map[string]identity.Group{}, map[string][]string{}
 	var describe []string
 	for _, name := range names {
 		described := recall(&s.memory, func(*identity.Cluster) identity.Fact[identity.Group] {
-			return s.memory.groups[kind.describeAction+name]
+			return s.memory.groups[api.describeAction+name]
 		})
 		if described.State == identity.Known {
 			groups[name] = described.Value
@@ -99,7 +100,7 @@ func (s *Session) groupsOf(ctx context.Context, kind groupKind) identity.Fact[[]
 				delete(confirm, role)
 			}
 		}
-		for i, fact := range s.describeGroups(ctx, kind, describe) {
+		for i, fact := range s.describeGroups(ctx, api, describe) {
 			name := describe[i]
 			switch _, remembered := groups[name]; {
 			case fact.State == identity.Known:
@@ -121,11 +122,11 @@ func (s *Session) groupsOf(ctx context.Context, kind groupKind) identity.Fact[[]
 	}
 	if result.Failure == nil {
 		s.memory.change(func(c *identity.Cluster) {
-			*kind.fact(c) = newer(*kind.fact(c), result)
+			*api.fact(c) = newer(*api.fact(c), result)
 			// A group that is gone may come back under its name with another role.
 			for _, old := range last.Value {
 				if _, listed := groups[old.Name]; !listed {
-					delete(s.memory.groups, kind.describeAction+old.Name)
+					delete(s.memory.groups, api.describeAction+old.Name)
 				}
 			}
 		})
@@ -133,18 +134,18 @@ func (s *Session) groupsOf(ctx context.Context, kind groupKind) identity.Fact[[]
 	return result
 }
 
-func (s *Session) describeGroups(ctx context.Context, kind groupKind, names []string) []identity.Fact[identity.Group] {
+func (s *Session) describeGroups(ctx context.Context, api groupAPI, names []string) []identity.Fact[identity.Group] {
 	described := make([]identity.Fact[identity.Group], len(names))
 	eachOf(names, func(i int, name string) {
-		group, at, err := call(ctx, s, &s.groups, kind.describeAction, name, func(ctx context.Context) (identity.Group, error) { return kind.describe(ctx, s, name) })
+		group, at, err := call(ctx, s, &s.groups, api.describeAction, name, func(ctx context.Context) (identity.Group, error) { return api.describe(ctx, s, name) })
 		switch {
 		case err == nil:
 			described[i] = known(group, at)
-			s.memory.change(func(*identity.Cluster) { s.memory.groups[kind.describeAction+name] = described[i] })
+			s.memory.change(func(*identity.Cluster) { s.memory.groups[api.describeAction+name] = described[i] })
 		case errorCode(err) == "ResourceNotFoundException":
 			described[i] = absent[identity.Group](at)
 		default:
-			described[i] = identity.Failed[identity.Group](s.awsFailure(kind.describeAction, err))
+			described[i] = identity.Failed[identity.Group](s.awsFailure(api.describeAction, err))
 		}
 	})
 	return described

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awsarn "github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	certutil "k8s.io/client-go/util/cert"
@@ -18,7 +18,7 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-const describeCluster = "eks:DescribeCluster"
+const describeCluster = identity.DescribeCluster
 
 var errOtherCluster = errors.New("it is another cluster")
 
@@ -57,7 +57,6 @@ func (s *Session) info(ctx context.Context) identity.Fact[identity.Info] {
 	if err != nil {
 		return orLastKnown(recall(&s.memory, func(c *identity.Cluster) identity.Fact[identity.Info] { return c.Info }), s.clusterFailure(err))
 	}
-	arn := strings.Split(aws.ToString(cluster.Arn), ":")
 	var mode identity.Mode
 	if cluster.AccessConfig != nil {
 		mode = identity.Mode(cluster.AccessConfig.AuthenticationMode)
@@ -68,16 +67,19 @@ func (s *Session) info(ctx context.Context) identity.Fact[identity.Info] {
 			mode = identity.ModeConfigMap
 		}
 	}
-	if len(arn) < 6 || !identity.IsAccount(arn[4]) || mode.Step() < 0 {
+	arn, err := awsarn.Parse(aws.ToString(cluster.Arn))
+	if err != nil || !identity.IsAccount(arn.AccountID) || mode.Step() < 0 {
 		return identity.Failed[identity.Info](identity.Failure{
-			Origin: identity.FromEKS,
-			Reason: fmt.Sprintf("%s gave the ARN %q and the authentication mode %q, which the guard does not know", describeCluster, aws.ToString(cluster.Arn), mode),
-			Fix:    "Upgrade the guard.",
+			Origin: identity.FromEKS, Action: describeCluster,
+			Reason: fmt.Sprintf("%s gave the ARN %q and the authentication mode %q, which the guard does not know",
+				describeCluster, aws.ToString(cluster.Arn), mode),
+			Fix: "Upgrade the guard.",
 		})
 	}
-	info := known(identity.Info{Partition: arn[1], Account: arn[4], Mode: mode}, at)
+	info := known(identity.Info{Partition: arn.Partition, Account: arn.AccountID, Mode: mode}, at)
 	s.memory.change(func(c *identity.Cluster) {
-		if c.Info = newer(c.Info, info); c.Info.Value.Mode == identity.ModeConfigMap {
+		c.Info = newer(c.Info, info)
+		if c.Info.Value.Mode == identity.ModeConfigMap {
 			c.EntryList = known(map[identity.Principal]string{}, at)
 		}
 	})
@@ -89,12 +91,14 @@ func (s *Session) clusterFailure(err error) identity.Failure {
 		return s.awsFailure(describeCluster, err)
 	}
 	f := identity.Failure{
-		Origin: identity.FromEKS,
+		Origin: identity.FromEKS, Action: describeCluster, Code: "ResourceNotFoundException",
 		Reason: fmt.Sprintf("%s found no cluster named %q in %s", describeCluster, s.name, s.aws.Region),
 		Fix:    "Correct the guard's --cluster-name and --region, and see that its credentials are for the cluster's account.",
 	}
 	if errors.Is(err, errOtherCluster) {
-		f.Reason = fmt.Sprintf("%s shows that %q in %s is not the Kubernetes cluster that the guard talks to", describeCluster, s.name, s.aws.Region)
+		f.Code = "" // AWS itself saw nothing wrong.
+		f.Reason = fmt.Sprintf("%s shows that %q in %s is not the Kubernetes cluster that the guard talks to",
+			describeCluster, s.name, s.aws.Region)
 	}
 	return f
 }

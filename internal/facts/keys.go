@@ -12,10 +12,10 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-const (
-	describeKey   = "kms:DescribeKey"
-	getDefaultKey = "ec2:GetEbsDefaultKmsKeyId"
-)
+const describeKey = "kms:DescribeKey"
+
+// GetDefaultKey is the action that names the region's default EBS key.
+const GetDefaultKey = "ec2:GetEbsDefaultKmsKeyId"
 
 func (s *Session) key(ctx context.Context, name string) identity.Fact[identity.KMSKey] {
 	key, at, err := call(ctx, s, &s.keys, describeKey, name, func(ctx context.Context) (identity.KMSKey, error) {
@@ -39,7 +39,7 @@ func (s *Session) key(ctx context.Context, name string) identity.Fact[identity.K
 }
 
 func (s *Session) defaultKey(ctx context.Context) identity.Fact[string] {
-	name, at, err := call(ctx, s, &s.texts, getDefaultKey, "", func(ctx context.Context) (string, error) {
+	name, at, err := call(ctx, s, &s.texts, GetDefaultKey, "", func(ctx context.Context) (string, error) {
 		out, err := s.aws.ec2.GetEbsDefaultKmsKeyId(ctx, &ec2.GetEbsDefaultKmsKeyIdInput{})
 		if err != nil || out.KmsKeyId == nil {
 			return "", cmp.Or(err, errEmptyAnswer)
@@ -47,7 +47,7 @@ func (s *Session) defaultKey(ctx context.Context) identity.Fact[string] {
 		return *out.KmsKeyId, nil
 	})
 	if err != nil {
-		return identity.Failed[string](s.awsFailure(getDefaultKey, err))
+		return identity.Failed[string](s.awsFailure(GetDefaultKey, err))
 	}
 	return known(name, at)
 }

@@ -191,7 +191,7 @@ func call[T any](ctx context.Context, s *Session, reads *shared[T], action, key 
 	asked := time.Now()
 	value, at, err := reads.read(ctx, s.Arrived, action+" "+key, fetch)
 	// A shared read may end sooner, at the deadline of a request, which says little about the service.
-	if s.Timeout == 0 && ctx.Err() == nil && errorCode(err) == "Timeout" && time.Since(asked) > callTimeout/2 {
+	if s.Timeout == 0 && ctx.Err() == nil && errorCode(err) == identity.CodeTimeout && time.Since(asked) > callTimeout/2 {
 		s.timedOut.Store(service, true)
 	}
 	return value, at, err

@@ -129,26 +129,6 @@ const keyEnabled = "Enabled"
 // Enabled reports whether the key can be used. A multi-Region key is Updating for a few seconds, and stays usable meanwhile.
 func (k KMSKey) Enabled() bool { return k.State == keyEnabled || k.State == "Updating" }
 
-// Group is a managed node group or a Fargate profile.
-type Group struct {
-	Name    string `json:"name"`
-	RoleARN string `json:"roleARN"`
-	Fargate bool   `json:"fargate,omitempty"`
-	Windows bool   `json:"windows,omitempty"`
-	// Custom is set if an image or a launch template of the user's may name the nodes in another way.
-	Custom   bool     `json:"custom,omitempty"`
-	Deleting bool     `json:"deleting,omitempty"`
-	Issues   []string `json:"issues,omitempty"`
-	Source   Source   `json:"-"`
-	// SelfManaged is set on a group of eksctl's own, which EKS does not list.
-	SelfManaged bool `json:"-"`
-}
-
-// SetImage notes what EKS's AMI type, and a launch template, say of a managed group's nodes.
-func (g *Group) SetImage(amiType string, launchTemplate bool) {
-	g.Windows, g.Custom = strings.HasPrefix(amiType, "WINDOWS_"), amiType == "CUSTOM" || launchTemplate
-}
-
 // Node is a Kubernetes Node on EC2 or a hybrid one. Fargate's are covered by their profile.
 type Node struct {
 	Name     string `json:"name"`

@@ -159,24 +159,10 @@ func NodeConsumer(node string, role ARN) *Consumer {
 }
 
 func groupConsumer(group Group) *Consumer {
-	c := &Consumer{Kind: KindNodeGroup, Name: group.Name, Source: group.Source, Needs: group.Needs()}
-	if group.Fargate {
-		c.Kind = KindFargateProfile
-	}
+	c := &Consumer{Kind: group.Kind.ConsumerKind(), Name: group.Name, Source: group.Source, Needs: group.Needs()}
 	c.ID = string(c.Kind) + "/" + c.Name
 	c.setRole(group.RoleARN)
 	return c
-}
-
-// Needs returns what the group's nodes need, as far as the group itself shows.
-func (g Group) Needs() Requirement {
-	switch {
-	case g.Fargate:
-		return Requirement{Compute: OnFargate, Naming: ByInstanceID}
-	case g.Custom && !g.Windows:
-		return Requirement{Compute: OnEC2}
-	}
-	return Requirement{Compute: OnEC2, Windows: g.Windows, Naming: ByPrivateDNS}
 }
 
 // MappingConsumer returns the consumer that a role's node mappings declare, or nil if it has none.

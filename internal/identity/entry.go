@@ -3,6 +3,8 @@ package identity
 import (
 	"slices"
 	"time"
+
+	awsarn "github.com/aws/aws-sdk-go-v2/aws/arn"
 )
 
 // EntryType is the type of an access entry. EKS may return ones that are not listed here.
@@ -57,7 +59,7 @@ func HasPolicy(policies []Policy, name string) bool {
 
 // PolicyARN returns the ARN of one of EKS's access policies.
 func PolicyARN(partition, name string) string {
-	return "arn:" + partition + ":eks::aws:cluster-access-policy/" + name
+	return awsarn.ARN{Partition: partition, Service: "eks", AccountID: "aws", Resource: "cluster-access-policy/" + name}.String()
 }
 
 // Grants returns the username and groups that the entry gives, and false for an unfamiliar type.

@@ -23,7 +23,8 @@ const (
 
 // UnmarshalText refuses a state that is none of these, which the core would else take for read and empty.
 func (s *State) UnmarshalText(text []byte) error {
-	if *s = State(text); !slices.Contains([]State{NotRead, Known, Absent, Unknown}, *s) {
+	*s = State(text)
+	if !slices.Contains([]State{NotRead, Known, Absent, Unknown}, *s) {
 		return fmt.Errorf("%q is not the state of a fact", text)
 	}
 	return nil
@@ -74,9 +75,25 @@ func (o Origin) IsCore() bool { return o == FromEKS || o == FromKubernetes }
 // Failure says why a fact is unknown, and what to do about it.
 type Failure struct {
 	Origin Origin `json:"origin"`
+	// Reason and Fix are for people. Code decides by the other fields, never by these.
 	Reason string `json:"reason"`
 	Fix    string `json:"fix"`
+	// Action is the IAM action of the AWS call that failed, and Code is AWS's error code or one of those below.
+	// A snapshot of the first release has neither.
+	Action string `json:"action,omitempty"`
+	Code   string `json:"code,omitempty"`
 }
+
+// The codes of a call that AWS never answered.
+const (
+	CodeNoCredentials = "NoCredentials"
+	CodeOwnRateLimit  = "OwnRateLimit"
+	CodeTimeout       = "Timeout"
+	CodeUnreachable   = "Unreachable"
+)
+
+// DescribeCluster is the action that gives the mode and the account, on which most other reads depend.
+const DescribeCluster = "eks:DescribeCluster"
 
 // FailedRead is a failed read that a conclusion rests on. LastRead is zero if nothing earlier stood in for it.
 type FailedRead struct {

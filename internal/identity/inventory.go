@@ -32,7 +32,7 @@ func (v View) Inventory() *Inventory {
 	for _, group := range groups {
 		if !group.Deleting {
 			inv.add(groupConsumer(group))
-		} else if !group.Fargate {
+		} else if group.Kind != FargateProfile {
 			deleting[group.Name] = true
 		}
 	}

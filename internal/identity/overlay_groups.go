@@ -11,37 +11,37 @@ func (o *Outcome) applyGroups(before View, change *Change) {
 	o.Unmapped, o.madeByEKS = map[Principal]Source{}, map[Principal]bool{}
 	o.NodeGroups.Value, o.FargateProfiles.Value = slices.Clone(o.NodeGroups.Value), slices.Clone(o.FargateProfiles.Value)
 	type key struct {
-		name    string
-		fargate bool
+		name string
+		kind ConsumerKind
 	}
 	at := map[key]int{}
 	for _, list := range [][]Group{o.NodeGroups.Value, o.FargateProfiles.Value} {
 		for i, group := range list {
-			at[key{group.Name, group.Fargate}] = i
+			at[key{group.Name, group.Kind.ConsumerKind()}] = i
 		}
 	}
 	var created []Group
 	for _, c := range change.Groups {
 		list, role := &o.NodeGroups.Value, PrincipalOf(c.Group.RoleARN)
-		if c.Group.Fargate {
+		if c.Group.Kind == FargateProfile {
 			list = &o.FargateProfiles.Value
 		}
 		c.Group.Deleting = c.Action == Remove
-		switch i, exists := at[key{c.Group.Name, c.Group.Fargate}]; {
+		switch i, exists := at[key{c.Group.Name, c.Group.Kind.ConsumerKind()}]; {
 		case exists && c.Action == Update:
 			continue // Nothing that decides a group's identity can be edited.
 		case exists:
 			(*list)[i] = c.Group
 		default:
-			at[key{c.Group.Name, c.Group.Fargate}], *list = len(*list), append(*list, c.Group)
+			at[key{c.Group.Name, c.Group.Kind.ConsumerKind()}], *list = len(*list), append(*list, c.Group)
 		}
 		// A self-managed group that its role serves already is taken to exist, so nothing will map it anew.
-		if o.Touched[role] = true; c.Action != Remove && (!c.Group.SelfManaged || !before.serves(c.Group)) {
+		if o.Touched[role] = true; c.Action != Remove && (c.Group.Kind != SelfManagedGroup || !before.serves(c.Group)) {
 			created = append(created, c.Group)
 		}
 	}
 	for _, c := range change.Groups {
-		if c.Action == Remove && !c.Group.Fargate {
+		if c.Action == Remove && c.Group.Kind != FargateProfile {
 			o.removeNodeGroup(c.Group, change)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+
+	awsarn "github.com/aws/aws-sdk-go-v2/aws/arn"
 )
 
 // UnknownAccount stands for the cluster's account while its ID is not known.
@@ -153,9 +155,21 @@ func PartitionOf(region string) string {
 
 // SessionRole returns the ARN of the role behind an assumed-role session's ARN, and any other text as it is.
 func SessionRole(text string) string {
-	parts := strings.SplitN(text, ":", 6)
-	if len(parts) < 6 || parts[2] != "sts" || !strings.HasPrefix(parts[5], "assumed-role/") {
+	arn, err := awsarn.Parse(text)
+	session, isSession := strings.CutPrefix(arn.Resource, "assumed-role/")
+	if err != nil || arn.Service != "sts" || !isSession {
 		return text
 	}
-	return Principal{parts[1], parts[4], "role", ""}.ARN(strings.Split(parts[5], "/")[1])
+	role, _, _ := strings.Cut(session, "/")
+	return Principal{Partition: arn.Partition, Account: arn.AccountID, Kind: "role"}.ARN(role)
+}
+
+// ParseClusterARN returns the name and region in an EKS cluster's ARN, and false for any other text.
+func ParseClusterARN(text string) (name, region string, ok bool) {
+	arn, err := awsarn.Parse(text)
+	name, isCluster := strings.CutPrefix(arn.Resource, "cluster/")
+	if err != nil || arn.Service != "eks" || !isCluster {
+		return "", "", false
+	}
+	return name, arn.Region, true
 }

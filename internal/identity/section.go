@@ -27,8 +27,8 @@ type Section struct {
 
 	Mappings []*Mapping
 	Accounts []string
-	// Unreadable says why the authenticator gets nothing at all from the text.
-	Unreadable string
+	// Unreadable says why the authenticator gets nothing at all from the text. It is nil if the text can be read.
+	Unreadable *SyntaxError
 	// Opaque says why the guard cannot tell what the authenticator would get.
 	Opaque *Failure
 	// Ignored are the parts of the text that the authenticator passes over.
@@ -58,7 +58,8 @@ func ParseSection(key, text string, at Placement) *Section {
 	if key != MapRoles && key != MapUsers && key != MapAccounts {
 		return s
 	}
-	if s.Opaque = s.checkExpansion(); s.Opaque != nil {
+	s.Opaque = s.checkExpansion()
+	if s.Opaque != nil {
 		return s
 	}
 	silenceAuthenticator()
@@ -66,7 +67,10 @@ func ParseSection(key, text string, at Placement) *Section {
 	if key == MapAccounts {
 		s.Accounts = accounts
 		if err != nil {
-			s.Ignored = []IgnoredPart{{What: "the text is not a plain list of account IDs, so some or all of it is ignored", Fix: `Write one - "111122223333" on each line.`}}
+			s.Ignored = []IgnoredPart{{
+				What: "the text is not a plain list of account IDs, so some or all of it is ignored",
+				Fix:  `Write one - "111122223333" on each line.`,
+			}}
 		}
 		return s
 	}
@@ -81,7 +85,7 @@ func ParseSection(key, text string, at Placement) *Section {
 		s.add(users[i].UserARN, users[i].Username, users[i].Groups, false, users[i].Validate())
 	}
 	s.index()
-	if s.Unreadable == "" && (err != nil || !s.looksPlain()) {
+	if s.Unreadable == nil && (err != nil || !s.looksPlain()) {
 		s.Ignored = s.findIgnored()
 	}
 	return s
@@ -98,7 +102,7 @@ func (s *Section) decodeAll() (users []config.UserMapping, roles []config.RoleMa
 	case err != nil:
 		s.Unreadable = YAMLError(s.Text, err)
 	case len(data) == 0 || data[0] != '[':
-		s.Unreadable = "it is not a list"
+		s.Unreadable = &SyntaxError{Cause: "it is not a list"}
 	case s.Key == MapRoles:
 		_ = json.Unmarshal(data, &roles) // The authenticator keeps what was decoded despite a field of the wrong type.
 	default:

@@ -37,8 +37,8 @@ func TestSectionsAreReadAsTheAuthenticatorReadsThem(t *testing.T) {
 			} else if m != nil {
 				got = fmt.Sprint(m.Username, " ", m.Groups)
 			}
-			if s.Unreadable != "" {
-				got += "unreadable: " + s.Unreadable
+			if s.Unreadable != nil {
+				got += "unreadable: " + s.Unreadable.Error()
 			}
 			for _, part := range s.Ignored {
 				got += fmt.Sprintf(" flaw at %d: %s", part.Line, part.What)
@@ -65,8 +65,8 @@ func FuzzSection(f *testing.F) {
 		}
 		_, want, _, err := configmap.ParseMap(map[string]string{MapRoles: text})
 		kept := slices.DeleteFunc(slices.Clone(s.Mappings), func(m *Mapping) bool { return m.Dropped })
-		if len(kept) != len(want) || s.Unreadable != "" && err == nil {
-			t.Fatalf("kept %d items (unreadable: %q), and ParseMap %d (%v)", len(kept), s.Unreadable, len(want), err)
+		if len(kept) != len(want) || s.Unreadable != nil && err == nil {
+			t.Fatalf("kept %d items (unreadable: %v), and ParseMap %d (%v)", len(kept), s.Unreadable, len(want), err)
 		}
 		for _, m := range s.Mappings {
 			if !strings.HasPrefix(m.Place(), MapRoles) {

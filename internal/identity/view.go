@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	awsarn "github.com/aws/aws-sdk-go-v2/aws/arn"
 )
 
 // NeedKind is a kind of fact that can be asked for.
@@ -152,7 +154,9 @@ func (v View) askProfile(name string, kind NeedKind) Fact[Profile] {
 	if profile, read := v.Profiles[key]; read || !IsPlaceholder(key) {
 		return ask(v, profile, Need{Kind: kind, Name: key, Spelled: name})
 	}
-	return Failed[Profile](Failure{FromFiles, "the instance profile is unknown until apply", "Check again once it exists."})
+	return Failed[Profile](Failure{
+		Origin: FromFiles, Reason: "the instance profile is unknown until apply", Fix: "Check again once it exists.",
+	})
 }
 
 // AskInstance returns an EC2 instance.
@@ -162,7 +166,10 @@ func (v View) AskInstance(id string) Fact[Instance] {
 
 // IsAWSAlias reports whether a key is named by one of AWS's own aliases. Describing one can create its key.
 func IsAWSAlias(name string) bool {
-	return strings.HasPrefix(name, "alias/aws/") || strings.Contains(name, ":alias/aws/")
+	if arn, err := awsarn.Parse(name); err == nil {
+		name = arn.Resource
+	}
+	return strings.HasPrefix(name, "alias/aws/")
 }
 
 // AskKMSKey returns a KMS key. AWS's own aliases are never asked for.

@@ -222,9 +222,11 @@ func (r stackResource) addGroup(a *assembly) {
 	if arn, ok := r.arn(a, []string{"NodeRole"}, []string{"PodExecutionRoleArn"}, []string{"Config", "podExecutionRoleArn"}); ok {
 		group := identity.Group{
 			Name: cmp.Or(r.text("NodegroupName"), r.text("FargateProfileName"), r.text("Config", "fargateProfileName"), r.id), RoleARN: arn, Source: r.source(),
-			Fargate: strings.Contains(r.kind(), "Fargate"),
 		}
-		group.SetImage(r.text("AmiType"), r.property("LaunchTemplate").exists())
+		if strings.Contains(r.kind(), "Fargate") {
+			group.Kind = identity.FargateProfile
+		}
+		group.GroupImage = identity.ManagedImage(r.text("AmiType"), r.property("LaunchTemplate").exists())
 		a.addGroup(identity.GroupChange{Action: identity.Update, Group: group})
 	}
 }

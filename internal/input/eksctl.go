@@ -161,8 +161,9 @@ func (c *eksctlConfig) addGroups(a *assembly, field string, groups []eksctlGroup
 		}
 		a.addGroup(identity.GroupChange{Action: identity.Update, Group: identity.Group{
 			Name: name, RoleARN: cmp.Or(g.IAM.InstanceRoleARN, g.PodExecutionRoleARN, generated), Source: c.at(field, index),
-			SelfManaged: field == "nodeGroups", Fargate: field == "fargateProfiles", Windows: strings.HasPrefix(g.AMIFamily, "WindowsServer"),
-			Custom: strings.HasPrefix(g.AMI, "ami-") || item.get("launchTemplate").exists() || item.get("overrideBootstrapCommand").exists(),
+			Kind: map[string]identity.GroupKind{"nodeGroups": identity.SelfManagedGroup, "fargateProfiles": identity.FargateProfile}[field],
+			GroupImage: identity.GroupImage{Windows: strings.HasPrefix(g.AMIFamily, "WindowsServer"),
+				Custom: strings.HasPrefix(g.AMI, "ami-") || item.get("launchTemplate").exists() || item.get("overrideBootstrapCommand").exists()},
 		}})
 	}
 }

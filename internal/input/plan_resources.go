@@ -194,9 +194,11 @@ func (g planning) group(action identity.Action, v values) {
 	if arn, ok := g.roleOf(v, attribute); ok {
 		group := identity.Group{
 			Name: cmp.Or(g.text(v, "node_group_name"), g.text(v, "fargate_profile_name"), v.resource.Address), RoleARN: arn, Source: g.source(v.resource),
-			Fargate: fargate,
 		}
-		group.SetImage(v.get("ami_type").text(), v.get("launch_template", "0").exists())
+		if fargate {
+			group.Kind = identity.FargateProfile
+		}
+		group.GroupImage = identity.ManagedImage(v.get("ami_type").text(), v.get("launch_template", "0").exists())
 		g.addGroup(identity.GroupChange{Action: action, Group: group, DeletedFirst: v.resource.Change.Actions.DestroyBeforeCreate()})
 	}
 }

@@ -65,7 +65,7 @@ func explain(from file, data []byte, err error) error {
 	if at := hclBlock.FindIndex(data); at != nil {
 		return from.errorf(lineAt(data, at[0]), "it is Terraform source (HCL); give the output of: terraform plan -out PLAN && terraform show -json PLAN")
 	}
-	message := identity.YAMLError(string(data), err)
+	message := identity.YAMLError(string(data), err).Error()
 	if strings.HasPrefix(message, "found ") || strings.HasPrefix(message, "did not find") || strings.HasPrefix(message, "mapping values") {
 		message = "line 1: " + message // The parser leaves out the number of the first line.
 	}

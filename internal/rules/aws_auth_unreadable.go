@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
@@ -49,24 +48,23 @@ func whyUnreadable(s *identity.Section) string {
 	if s.Opaque != nil && s.Opaque.Origin == identity.FromGuard {
 		return s.Opaque.Reason
 	}
-	if s.Unreadable != "" && !strings.HasPrefix(s.Unreadable, "line ") && bareTemplate.MatchString(s.Text) {
+	if s.Unreadable == nil {
+		return ""
+	}
+	if s.Unreadable.Line == 0 && bareTemplate.MatchString(s.Text) {
 		return "a value starts with an unquoted {{, which YAML takes for a map"
 	}
-	kept, ellipsis := phrase.Shorten(s.Unreadable)
+	kept, ellipsis := phrase.Shorten(s.Unreadable.Error())
 	return kept + ellipsis
 }
 
-var (
-	bareTemplate = regexp.MustCompile(`(?m)(?:: |- )\s*(\{\{.*)$`)
-	lineInError  = regexp.MustCompile(`^line (\d+):`)
-)
+var bareTemplate = regexp.MustCompile(`(?m)(?:: |- )\s*(\{\{.*)$`)
 
-func errorLine(message string) int {
-	if found := lineInError.FindStringSubmatch(message); found != nil {
-		line, _ := strconv.Atoi(found[1])
-		return line
+func errorLine(err *identity.SyntaxError) int {
+	if err == nil {
+		return 0
 	}
-	return 0
+	return err.Line
 }
 
 func fixUnreadable(s *identity.Section) Fix {

@@ -94,7 +94,7 @@ func (r *review) wipedBy(b *breakage) string {
 	case auth.State == identity.Absent && !r.audit:
 		return awsAuthDeletedID
 	case b.lead().Identity.Mode == identity.ModeAPI:
-	case auth.Value.Section(identity.MapRoles).Unreadable != "":
+	case auth.Value.Section(identity.MapRoles).Unreadable != nil:
 		return awsAuthUnreadableID
 	case len(auth.Value.Section(identity.MapRoles).Mappings) == 0 && auth.Value.Misspelled(identity.MapRoles) != nil:
 		return awsAuthKeyID

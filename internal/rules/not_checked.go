@@ -122,7 +122,7 @@ var notChecked = rule{id: NotChecked, check: func(r *review) {
 
 // rootFailure picks the failure that the others most likely follow from: DescribeCluster's comes first.
 func rootFailure(failedReads identity.FailedReads) identity.Failure {
-	at := slices.IndexFunc(failedReads, func(d identity.FailedRead) bool { return strings.Contains(d.Reason, "eks:DescribeCluster") })
+	at := slices.IndexFunc(failedReads, func(d identity.FailedRead) bool { return d.Action == identity.DescribeCluster })
 	if at < 0 {
 		at = slices.IndexFunc(failedReads, func(d identity.FailedRead) bool { return d.Origin.IsCore() })
 	}

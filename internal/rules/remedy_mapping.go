@@ -16,7 +16,7 @@ func mappingFix(role identity.Principal, m *identity.Mapping) Fix {
 
 func (r *review) mappingRemedy(b *breakage, want identity.Requirement) Fix {
 	a := b.lead()
-	if broken := r.after.AskAWSAuth().Value.Section(identity.MapRoles); broken.Unreadable != "" {
+	if broken := r.after.AskAWSAuth().Value.Section(identity.MapRoles); broken.Unreadable != nil {
 		return Fix{Text: "Repair the YAML of mapRoles first (" + editAWSAuth + "), and see that it maps this role."}
 	}
 	groups, where := want.Groups(), ""

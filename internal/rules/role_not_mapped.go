@@ -26,8 +26,8 @@ func whyNotMapped(r *review, b *breakage) string {
 		return role + " would lose its last managed node group, and EKS then removes the role from aws-auth"
 	case a.Identity.Mode == identity.ModeAPI:
 		return role + " has no access entry, and in API mode aws-auth cannot map it"
-	case auth.Section(identity.MapRoles).Unreadable != "":
-		return role + " is not mapped, because mapRoles in aws-auth is unreadable (" + auth.Section(identity.MapRoles).Unreadable + ")"
+	case auth.Section(identity.MapRoles).Unreadable != nil:
+		return role + " is not mapped, because mapRoles in aws-auth is unreadable (" + auth.Section(identity.MapRoles).Unreadable.Error() + ")"
 	}
 	cause := role + " is not in aws-auth"
 	if was.Mapping != nil {

@@ -4,8 +4,8 @@ package selftest
 
 import (
 	"fmt"
-	"strings"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
@@ -30,12 +30,18 @@ func Echo(nonce string, failures identity.FailedReads) []string {
 	}
 	lines := make([]string, len(failures))
 	for i, f := range failures {
-		// Keys are best effort, and a private cluster has no way to IAM.
 		state := awsFails
-		if f.Origin == identity.FromKMS || strings.Contains(f.Reason, "KmsKeyId") || f.Origin == identity.FromIAM && strings.Contains(f.Fix, "can reach") {
+		if canWorkWithout(f.Failure) {
 			state = awsLimited
 		}
 		lines[i] = echoPrefix(nonce) + state + phrase.Printable(f.Reason+". Fix: "+f.Fix)
 	}
 	return lines
+}
+
+// canWorkWithout reports whether verdicts stand without a call: keys are best effort, and a private cluster has no way to IAM.
+func canWorkWithout(f identity.Failure) bool {
+	forKeys := f.Origin == identity.FromKMS || f.Action == facts.GetDefaultKey
+	noRoute := f.Code == identity.CodeTimeout || f.Code == identity.CodeUnreachable
+	return forKeys || f.Origin == identity.FromIAM && noRoute
 }

@@ -36,7 +36,11 @@ func answer[T any](w *World, action string, value T, exists bool) identity.Fact[
 	service, _, _ := strings.Cut(action, ":")
 	switch {
 	case w.Faults[service] != "" || w.Faults[action] != "":
-		return identity.Failed[T](identity.Failure{Origin: identity.Origin(service), Reason: action + " failed", Fix: "Try again."})
+		why := identity.Failure{Origin: identity.Origin(service), Reason: action + " failed", Fix: "Try again."}
+		if why.Origin != identity.FromKubernetes {
+			why.Action = action
+		}
+		return identity.Failed[T](why)
 	case !exists:
 		return identity.None[T]()
 	}
@@ -114,7 +118,7 @@ func (w *World) supplyGroups(c *identity.Cluster) {
 	for _, name := range slices.Sorted(maps.Keys(w.NodeGroups)) {
 		g := w.NodeGroups[name]
 		group := identity.Group{
-			Name: name, RoleARN: w.RoleARN(g.Role), Windows: strings.HasPrefix(g.AMIType, "WINDOWS"), Custom: g.AMIType == "CUSTOM", Deleting: g.Status == "DELETING",
+			Name: name, RoleARN: w.RoleARN(g.Role), GroupImage: identity.ManagedImage(g.AMIType, false), Deleting: g.Status == "DELETING",
 		}
 		if g.Issue != "" {
 			group.Issues = []string{g.Issue}
@@ -122,7 +126,7 @@ func (w *World) supplyGroups(c *identity.Cluster) {
 		groups = append(groups, group)
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.FargateProfiles)) {
-		profiles = append(profiles, identity.Group{Name: name, RoleARN: w.RoleARN(w.FargateProfiles[name]), Fargate: true})
+		profiles = append(profiles, identity.Group{Name: name, RoleARN: w.RoleARN(w.FargateProfiles[name]), Kind: identity.FargateProfile})
 	}
 	c.NodeGroups, c.FargateProfiles = answer(w, "eks:ListNodegroups", groups, true), answer(w, "eks:ListFargateProfiles", profiles, true)
 }
