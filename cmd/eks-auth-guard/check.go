@@ -111,7 +111,7 @@ func (f *checkFlags) target(cmd *cobra.Command, c *common, files *input.Files, w
 	t := input.Target{Name: known.cluster.Name, Region: known.cluster.Region}
 	err = known.ask(cmd.Context(), func(v identity.View) {
 		if files.HasAWSSide() || !whatIf.IsZero() {
-			t.Mode = v.AskInfo().Value.Mode
+			t.Mode = v.AskMode()
 		}
 		if files.HasTemplates() {
 			t.RoleNames = v.RoleNames()

@@ -43,8 +43,8 @@ func (r *Reader) TryAccess(ctx context.Context, timeout time.Duration) identity.
 	}
 	tries := []func() identity.FailedReads{
 		func() identity.FailedReads { return s.info(ctx).FailedReads() },
-		func() identity.FailedReads { return groups(nodeGroups) },
-		func() identity.FailedReads { return groups(fargateProfiles) },
+		func() identity.FailedReads { return groups(nodeGroupAPI) },
+		func() identity.FailedReads { return groups(fargateProfileAPI) },
 		func() identity.FailedReads { return s.defaultKey(ctx).FailedReads() },
 		func() identity.FailedReads { return s.tryEntries(ctx, last) },
 		func() identity.FailedReads { return s.role(ctx, role).FailedReads() },

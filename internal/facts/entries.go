@@ -39,6 +39,11 @@ func (s *Session) rememberedList() identity.Fact[map[identity.Principal]string] 
 	return recall(&s.memory, func(c *identity.Cluster) identity.Fact[map[identity.Principal]string] { return c.EntryList })
 }
 
+func (s *Session) readEntryList(ctx context.Context, _ []identity.Need) Update {
+	list := s.entryList(ctx)
+	return func(c *identity.Cluster) { c.EntryList, c.EntryListIsCached = list, false }
+}
+
 func (s *Session) entryList(ctx context.Context) identity.Fact[map[identity.Principal]string] {
 	if list := s.rememberedList(); list.State == identity.Known && !list.ReadAt.Before(s.Arrived) {
 		return list

@@ -18,12 +18,12 @@ type groupAPI struct {
 	listAction, describeAction string
 	list                       func(context.Context, *Session) ([]string, error)
 	describe                   func(context.Context, *Session, string) (identity.Group, error)
-	fact                       func(*identity.Cluster) *identity.Fact[[]identity.Group]
+	fact                       *identity.Single[[]identity.Group]
 }
 
-var nodeGroups = groupAPI{
+var nodeGroupAPI = groupAPI{
 	listAction: "eks:ListNodegroups", describeAction: "eks:DescribeNodegroup",
-	fact: func(c *identity.Cluster) *identity.Fact[[]identity.Group] { return &c.NodeGroups },
+	fact: identity.NodeGroupsFact,
 	list: func(ctx context.Context, s *Session) ([]string, error) {
 		pages := eks.NewListNodegroupsPaginator(s.aws.eks, &eks.ListNodegroupsInput{ClusterName: &s.name})
 		return allPages(ctx, pages, func(page *eks.ListNodegroupsOutput) []string { return page.Nodegroups })
@@ -45,9 +45,9 @@ var nodeGroups = groupAPI{
 	},
 }
 
-var fargateProfiles = groupAPI{
+var fargateProfileAPI = groupAPI{
 	listAction: "eks:ListFargateProfiles", describeAction: "eks:DescribeFargateProfile",
-	fact: func(c *identity.Cluster) *identity.Fact[[]identity.Group] { return &c.FargateProfiles },
+	fact: identity.FargateProfilesFact,
 	list: func(ctx context.Context, s *Session) ([]string, error) {
 		pages := eks.NewListFargateProfilesPaginator(s.aws.eks, &eks.ListFargateProfilesInput{ClusterName: &s.name})
 		return allPages(ctx, pages, func(page *eks.ListFargateProfilesOutput) []string { return page.FargateProfileNames })
@@ -63,12 +63,20 @@ var fargateProfiles = groupAPI{
 	},
 }
 
+func (s *Session) nodeGroups(ctx context.Context) identity.Fact[[]identity.Group] {
+	return s.groupsOf(ctx, nodeGroupAPI)
+}
+
+func (s *Session) fargateProfiles(ctx context.Context) identity.Fact[[]identity.Group] {
+	return s.groupsOf(ctx, fargateProfileAPI)
+}
+
 // confirmAtOnce is how many remembered groups of a role in question are described again at a time.
 // One that is still there decides the verdict, so the rest need not be.
 const confirmAtOnce = 3
 
 func (s *Session) groupsOf(ctx context.Context, api groupAPI) identity.Fact[[]identity.Group] {
-	last := recall(&s.memory, func(c *identity.Cluster) identity.Fact[[]identity.Group] { return *api.fact(c) })
+	last := recall(&s.memory, api.fact.Of)
 	names, at, err := call(ctx, s, &s.names, api.listAction, "", func(ctx context.Context) ([]string, error) { return api.list(ctx, s) })
 	if err != nil {
 		return orLastKnown(last, s.awsFailure(api.listAction, err))
@@ -122,7 +130,7 @@ func (s *Session) groupsOf(ctx context.Context, api groupAPI) identity.Fact[[]id
 	}
 	if result.Failure == nil {
 		s.memory.change(func(c *identity.Cluster) {
-			*api.fact(c) = newer(*api.fact(c), result)
+			api.fact.Set(c, newer(api.fact.Of(c), result))
 			// A group that is gone may come back under its name with another role.
 			for _, old := range last.Value {
 				if _, listed := groups[old.Name]; !listed {

@@ -35,6 +35,10 @@ func (s *Session) role(ctx context.Context, name string) identity.Fact[identity.
 	return identity.Failed[identity.Role](s.awsFailure(getRole, err))
 }
 
+func (s *Session) confirmedRole(ctx context.Context, p identity.Principal) identity.Fact[identity.Role] {
+	return confirmAbsence(ctx, s, s.role(ctx, p.Name))
+}
+
 func roleOf(from *iamtypes.Role) identity.Role {
 	document, _ := url.QueryUnescape(aws.ToString(from.AssumeRolePolicyDocument)) // One that cannot be read says nothing.
 	return identity.Role{ARN: aws.ToString(from.Arn), Created: aws.ToTime(from.CreateDate).UTC(), Trust: identity.ParseTrust(document)}
@@ -42,14 +46,15 @@ func roleOf(from *iamtypes.Role) identity.Role {
 
 // readProfile reads a profile that the change names, or that is new. Karpenter makes a profile for each class,
 // so of the remembered ones only a few are read again: a request's cost must not follow their number.
-func (s *Session) readProfile(ctx context.Context, need identity.Need) Update {
+func (s *Session) readProfile(ctx context.Context, needs []identity.Need) Update {
+	need := needs[0]
 	profile := recall(&s.memory, func(c *identity.Cluster) identity.Fact[identity.Profile] { return c.Profiles[need.Name] })
 	var role identity.Role
-	if need.Kind == identity.NeedProfile || !s.reusable(profile.ReadAt) || len(s.Roles) > 0 && s.spareProfiles.Add(-1) >= 0 {
+	if need.NamedByChange || !s.reusable(profile.ReadAt) || len(s.Roles) > 0 && s.spareProfiles.Add(-1) >= 0 {
 		profile, role = s.profile(ctx, need, profile)
 	}
 	return func(c *identity.Cluster) {
-		if _, read := c.Profiles[need.Name]; !read || need.Kind == identity.NeedProfile {
+		if _, read := c.Profiles[need.Name]; !read || need.NamedByChange {
 			c.Profiles[need.Name] = profile
 		}
 		// The answer holds the role whole, which spares a call.
@@ -73,7 +78,7 @@ func (s *Session) profile(ctx context.Context, need identity.Need, last identity
 	})
 	profile := known(identity.Profile{RoleARN: role.ARN}, at)
 	if errorCode(err) == "NoSuchEntity" {
-		profile = trusted(ctx, s, absent[identity.Profile](at))
+		profile = confirmAbsence(ctx, s, absent[identity.Profile](at))
 	} else if err != nil {
 		return orLastKnown(last, s.awsFailure(getInstanceProfile, err)), role
 	}

@@ -103,8 +103,8 @@ func (s *Session) clusterFailure(err error) identity.Failure {
 	return f
 }
 
-// trusted withholds an absence while the guard seems to be looking in the wrong account or region.
-func trusted[T any](ctx context.Context, s *Session, fact identity.Fact[T]) identity.Fact[T] {
+// confirmAbsence withholds an absence while the guard seems to be looking in the wrong account or region.
+func confirmAbsence[T any](ctx context.Context, s *Session, fact identity.Fact[T]) identity.Fact[T] {
 	if fact.State == identity.Absent {
 		if _, _, err := s.describeCluster(ctx); isWrongCluster(err) {
 			return identity.Failed[T](s.clusterFailure(err))

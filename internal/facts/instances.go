@@ -3,6 +3,7 @@ package facts
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -22,7 +23,7 @@ const (
 	concurrentBatches = 4
 )
 
-func (s *Session) describeInstances(ctx context.Context, needs []identity.Need) map[string]identity.Fact[identity.Instance] {
+func (s *Session) readInstances(ctx context.Context, needs []identity.Need) Update {
 	found := make(map[string]identity.Fact[identity.Instance], len(needs))
 	var describe, confirm []string
 	s.memory.mu.Lock()
@@ -46,7 +47,7 @@ func (s *Session) describeInstances(ctx context.Context, needs []identity.Need) 
 			break
 		}
 	}
-	return found
+	return func(c *identity.Cluster) { maps.Copy(c.Instances, found) }
 }
 
 func (s *Session) describeInto(ctx context.Context, found map[string]identity.Fact[identity.Instance], ids []string) {

@@ -38,6 +38,10 @@ func (s *Session) key(ctx context.Context, name string) identity.Fact[identity.K
 	return identity.Failed[identity.KMSKey](s.awsFailure(describeKey, err))
 }
 
+func (s *Session) confirmedKey(ctx context.Context, name string) identity.Fact[identity.KMSKey] {
+	return confirmAbsence(ctx, s, s.key(ctx, name))
+}
+
 func (s *Session) defaultKey(ctx context.Context) identity.Fact[string] {
 	name, at, err := call(ctx, s, &s.texts, GetDefaultKey, "", func(ctx context.Context) (string, error) {
 		out, err := s.aws.ec2.GetEbsDefaultKmsKeyId(ctx, &ec2.GetEbsDefaultKmsKeyIdInput{})

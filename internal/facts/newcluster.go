@@ -29,11 +29,13 @@ type NewClusterSource struct{}
 
 // Read implements [Source].
 func (NewClusterSource) Read(_ context.Context, needs []identity.Need) Update {
-	if need := needs[0]; need.Kind == identity.NeedProfile || need.Kind == identity.NeedProfileInUse {
+	if need := needs[0]; need.Kind == identity.ProfileFact {
 		return unknown(needs, identity.Failure{
 			Origin: identity.FromFiles, Reason: "the files do not show the role of instance profile " + need.Spelled,
 			Fix: "Add the file that creates the profile, or name the role in spec.role.",
 		})
 	}
-	return unknown(needs, identity.Failure{Origin: identity.FromIAM, Reason: "a new cluster's check reads nothing from AWS", Fix: "Check again once the cluster exists."})
+	return unknown(needs, identity.Failure{
+		Origin: identity.FromIAM, Reason: "a new cluster's check reads nothing from AWS", Fix: "Check again once the cluster exists.",
+	})
 }

@@ -3,7 +3,6 @@ package facts
 import (
 	"context"
 	"fmt"
-	"maps"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -127,53 +126,7 @@ func (s *Session) Read(ctx context.Context, needs []identity.Need) Update {
 	if s.Background {
 		ctx = context.WithValue(ctx, backgroundKey{}, true)
 	}
-	switch need := needs[0]; need.Kind {
-	case identity.NeedInfo:
-		return set(s.info(ctx), func(c *identity.Cluster) *identity.Fact[identity.Info] { return &c.Info })
-	case identity.NeedAWSAuth:
-		return set(s.awsAuth(ctx), func(c *identity.Cluster) *identity.Fact[*identity.AWSAuth] { return &c.AWSAuth })
-	case identity.NeedClasses:
-		return set(s.nodeClasses(ctx), func(c *identity.Cluster) *identity.Fact[[]identity.NodeClass] { return &c.Classes })
-	case identity.NeedNodeGroups:
-		return set(s.groupsOf(ctx, nodeGroups), nodeGroups.fact)
-	case identity.NeedFargateProfiles:
-		return set(s.groupsOf(ctx, fargateProfiles), fargateProfiles.fact)
-	case identity.NeedNodes:
-		return set(s.nodes(ctx), func(c *identity.Cluster) *identity.Fact[[]identity.Node] { return &c.Nodes })
-	case identity.NeedEntryList:
-		list := s.entryList(ctx)
-		return func(c *identity.Cluster) { c.EntryList, c.EntryListIsCached = list, false }
-	case identity.NeedAdminEntries:
-		return set(s.adminEntries(ctx), func(c *identity.Cluster) *identity.Fact[[]identity.Principal] { return &c.AdminEntries })
-	case identity.NeedEntry:
-		entry := s.entry(ctx, need.Principal)
-		return func(c *identity.Cluster) { c.Entries[need.Principal] = entry }
-	case identity.NeedPolicies:
-		policies := s.accessPolicies(ctx, need.Principal)
-		return func(c *identity.Cluster) { c.Policies[need.Principal] = policies }
-	case identity.NeedRole:
-		role := trusted(ctx, s, s.role(ctx, need.Principal.Name))
-		return func(c *identity.Cluster) { c.Roles[need.Principal] = role }
-	case identity.NeedProfile, identity.NeedProfileInUse:
-		return s.readProfile(ctx, need)
-	case identity.NeedInstance:
-		instances := s.describeInstances(ctx, needs)
-		return func(c *identity.Cluster) { maps.Copy(c.Instances, instances) }
-	case identity.NeedKMSKey:
-		key := trusted(ctx, s, s.key(ctx, need.Name))
-		return func(c *identity.Cluster) { c.KMSKeys[need.Name] = key }
-	case identity.NeedCSRs:
-		return set(s.pendingCSRs(ctx), func(c *identity.Cluster) *identity.Fact[[]identity.CSR] { return &c.CSRs })
-	case identity.NeedNodeClaims:
-		return set(s.nodeClaims(ctx), func(c *identity.Cluster) *identity.Fact[[]identity.NodeClaim] { return &c.NodeClaims })
-	case identity.NeedDefaultKey:
-		return set(s.defaultKey(ctx), func(c *identity.Cluster) *identity.Fact[string] { return &c.DefaultKey })
-	}
-	return unknown(needs, Bug("a need of no known kind"))
-}
-
-func set[T any](fact identity.Fact[T], field func(*identity.Cluster) *identity.Fact[T]) Update {
-	return func(c *identity.Cluster) { *field(c) = fact }
+	return readerFor(needs[0].Kind).read(s, ctx, needs)
 }
 
 // call makes, or shares in, one read of AWS. action is its IAM action.

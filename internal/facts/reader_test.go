@@ -78,7 +78,7 @@ func TestInstancesAreDescribedWithinEC2sLimitAndThenRemembered(t *testing.T) {
 	for _, want := range []int{3, 0} {
 		c := settle(t, reader, Options{Reuse: time.Hour}, func(v identity.View) {
 			for i := range 450 {
-				v.AskInstance(fakeaws.InstanceID(i))
+				identity.InstanceFact.Ask(v, fakeaws.InstanceID(i))
 			}
 		})
 		if calls := standIn.TakeCalls(); len(calls) != want || c.Instances[fakeaws.InstanceID(449)].Value.Profile != "workers" {

@@ -72,7 +72,7 @@ func (r *Reader) refresh(ctx context.Context, background bool) identity.FailedRe
 		failures = nil
 		failures.Add(slices.Concat(info.FailedReads(), list.FailedReads(), inventory.FailedReads)...)
 		if info.State == identity.Known && info.Value.Mode != identity.ModeConfigMap {
-			failures.Add(v.AskAdminEntries().FailedReads()...)
+			failures.Add(identity.AdminEntriesFact.Ask(v).FailedReads()...)
 		}
 		for _, c := range inventory.Consumers {
 			last := recall(&r.memory, func(m *identity.Cluster) identity.Fact[identity.Entry] { return m.Entries[c.Role] })

@@ -42,10 +42,10 @@ func Settle(ctx context.Context, cluster *identity.Cluster, source Source, evalu
 			return
 		}
 		// Waiting in proportion to the evaluation keeps a large audit from spending its time on repeats.
-		window := max(gather, 4*time.Since(started))
+		wait := max(gather, 4*time.Since(started))
 		(<-updates)(cluster)
 		pending--
-		for enough := time.After(window); pending > 0 && enough != nil; {
+		for enough := time.After(wait); pending > 0 && enough != nil; {
 			select {
 			case update := <-updates:
 				update(cluster)
@@ -57,22 +57,23 @@ func Settle(ctx context.Context, cluster *identity.Cluster, source Source, evalu
 	}
 }
 
-// jobs splits the needs not yet asked for into reads. Instances are described many to a call.
+// jobs splits the needs not yet asked for into reads.
 func jobs(needs []identity.Need, asked map[identity.Need]bool) [][]identity.Need {
 	var all [][]identity.Need
-	var instances []identity.Need
+	batchOf := map[identity.FactKind]int{}
 	for _, need := range needs {
-		switch {
-		case asked[need]:
-		case need.Kind == identity.NeedInstance:
-			instances = append(instances, need)
-		default:
-			all = append(all, []identity.Need{need})
+		if asked[need] {
+			continue
 		}
 		asked[need] = true
-	}
-	if len(instances) > 0 {
-		all = append(all, instances)
+		if batch, open := batchOf[need.Kind]; open {
+			all[batch] = append(all[batch], need)
+			continue
+		}
+		if readerFor(need.Kind).manyAtOnce {
+			batchOf[need.Kind] = len(all)
+		}
+		all = append(all, []identity.Need{need})
 	}
 	return all
 }
@@ -98,46 +99,7 @@ func Bug(cause string) identity.Failure {
 func unknown(needs []identity.Need, why identity.Failure) Update {
 	return func(c *identity.Cluster) {
 		for _, need := range needs {
-			markUnknown(c, need, why)
+			need.Kind.MarkUnknown(c, need, why)
 		}
-	}
-}
-
-func markUnknown(c *identity.Cluster, need identity.Need, why identity.Failure) {
-	switch need.Kind {
-	case identity.NeedInfo:
-		c.Info = identity.Failed[identity.Info](why)
-	case identity.NeedAWSAuth:
-		c.AWSAuth = identity.Failed[*identity.AWSAuth](why)
-	case identity.NeedClasses:
-		c.Classes = identity.Failed[[]identity.NodeClass](why)
-	case identity.NeedNodeGroups:
-		c.NodeGroups = identity.Failed[[]identity.Group](why)
-	case identity.NeedFargateProfiles:
-		c.FargateProfiles = identity.Failed[[]identity.Group](why)
-	case identity.NeedNodes:
-		c.Nodes = identity.Failed[[]identity.Node](why)
-	case identity.NeedEntryList:
-		c.EntryList = identity.Failed[map[identity.Principal]string](why)
-	case identity.NeedAdminEntries:
-		c.AdminEntries = identity.Failed[[]identity.Principal](why)
-	case identity.NeedEntry:
-		c.Entries[need.Principal] = identity.Failed[identity.Entry](why)
-	case identity.NeedPolicies:
-		c.Policies[need.Principal] = identity.Failed[[]identity.Policy](why)
-	case identity.NeedRole:
-		c.Roles[need.Principal] = identity.Failed[identity.Role](why)
-	case identity.NeedProfile, identity.NeedProfileInUse:
-		c.Profiles[need.Name] = identity.Failed[identity.Profile](why)
-	case identity.NeedInstance:
-		c.Instances[need.Name] = identity.Failed[identity.Instance](why)
-	case identity.NeedKMSKey:
-		c.KMSKeys[need.Name] = identity.Failed[identity.KMSKey](why)
-	case identity.NeedCSRs:
-		c.CSRs = identity.Failed[[]identity.CSR](why)
-	case identity.NeedNodeClaims:
-		c.NodeClaims = identity.Failed[[]identity.NodeClaim](why)
-	case identity.NeedDefaultKey:
-		c.DefaultKey = identity.Failed[string](why)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
@@ -30,14 +31,14 @@ func AskForSnapshot(v identity.View) {
 	if info := v.AskInfo(); info.State != identity.Known {
 		return
 	} else if info.Value.Mode != identity.ModeConfigMap {
-		for _, p := range v.AskAdminEntries().Value {
-			v.AskPolicies(p)
+		for _, p := range identity.AdminEntriesFact.Ask(v).Value {
+			identity.PoliciesFact.Ask(v, p)
 		}
 	}
 	for p := range v.AskEntryList().Value {
 		if entry := v.AskEntry(p); entry.State == identity.Known && (entry.Value.Type != identity.Standard || len(v.AskAWSAuth().Value.MappingsOf(p)) > 0) {
 			v.AskRole(p)
-			v.AskPolicies(p)
+			identity.PoliciesFact.Ask(v, p)
 		}
 	}
 	for _, m := range v.AskAWSAuth().Value.Mappings() {
@@ -45,7 +46,7 @@ func AskForSnapshot(v identity.View) {
 			v.AskRole(m.Target.Principal)
 		}
 	}
-	v.AskKMSKey(cmp.Or(v.AskDefaultKey().Value, "alias/aws/ebs"))
+	v.AskKMSKey(cmp.Or(identity.DefaultKeyFact.Ask(v).Value, "alias/aws/ebs"))
 }
 
 // EncodeSnapshot returns a cluster's facts as sorted, indented JSON.
@@ -86,11 +87,22 @@ func DecodeSnapshot(data []byte) (*identity.Cluster, error) {
 		return nil, fmt.Errorf("the snapshot is damaged: %w", err)
 	}
 	c := saved.Cluster
-	if c == nil || c.Name == "" || saved.Version < 1 || c.Info.State != identity.Known || c.Info.Value.Mode.Step() < 0 || !identity.IsAccount(c.Info.Value.Account) ||
-		c.Entries == nil || c.Policies == nil || c.Roles == nil || c.Profiles == nil || c.Instances == nil || c.KMSKeys == nil {
+	if saved.Version < 1 || !namesItsCluster(c) || !hasItsTables(c) {
 		return nil, errors.New("the snapshot is damaged: it lacks its version, the cluster's name, mode or account, or one of its tables")
 	}
 	return c, nil
+}
+
+func namesItsCluster(c *identity.Cluster) bool {
+	if c == nil || c.Name == "" || c.Info.State != identity.Known {
+		return false
+	}
+	return c.Info.Value.Mode.Step() >= 0 && identity.IsAccount(c.Info.Value.Account)
+}
+
+// hasItsTables reports whether no table of facts is null. One that the file leaves out is empty.
+func hasItsTables(c *identity.Cluster) bool {
+	return !slices.ContainsFunc(identity.FactKinds(), func(kind identity.FactKind) bool { return !kind.HasPlaceIn(c) })
 }
 
 // SnapshotSource is the [Source] of what a snapshot does not hold: all of it is unknown.
@@ -98,20 +110,8 @@ type SnapshotSource struct{}
 
 // Read implements [Source].
 func (SnapshotSource) Read(_ context.Context, needs []identity.Need) Update {
-	what := "a fact that the verdict needs"
-	switch need := needs[0]; need.Kind {
-	case identity.NeedRole:
-		what = "role " + need.Principal.Name
-	case identity.NeedEntry, identity.NeedPolicies:
-		what = "all of the access entry of " + need.Principal.Name
-	case identity.NeedProfile, identity.NeedProfileInUse:
-		what = "instance profile " + need.Spelled
-	case identity.NeedKMSKey:
-		what = fmt.Sprintf("key %.200q", need.Name)
-	default:
-	}
 	return unknown(needs, identity.Failure{
-		Origin: identity.FromFiles, Reason: "the snapshot does not hold " + what,
+		Origin: identity.FromFiles, Reason: "the snapshot does not hold " + needs[0].String(),
 		Fix: "Check against the live cluster: a snapshot holds only what the cluster used when it was taken.",
 	})
 }

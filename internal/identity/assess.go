@@ -102,7 +102,7 @@ func (v View) entryProblems(a *Assessment) []Problem {
 	id := a.Identity
 	faults := v.Lacks(a.Consumer, id.Username, id.Groups)
 	if a.Needs.Compute == OnAutoMode && id.Entry.Type == EC2 {
-		policies := v.AskPolicies(a.Role)
+		policies := PoliciesFact.Ask(v, a.Role)
 		a.FailedReads.Add(policies.FailedReads()...)
 		a.Undecided = !policies.Decided()
 		if a.Undecided || HasPolicy(policies.Value, AutoNodePolicy) {

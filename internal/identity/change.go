@@ -173,7 +173,7 @@ func (v View) StoredClass(change *ClassChange) Fact[NodeClass] {
 	if change.Stored.State != NotRead {
 		return change.Stored
 	}
-	classes := v.AskClasses()
+	classes := ClassesFact.Ask(v)
 	for _, class := range classes.Value {
 		if class.Is(&change.Class) {
 			return Is(class)

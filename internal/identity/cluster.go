@@ -9,6 +9,7 @@ import (
 
 // Cluster is all that is known of one EKS cluster at one moment.
 // The JSON names of the types in it are the snapshot format: they may be added to, never changed.
+// Each fact has an entry in factkinds.go.
 type Cluster struct {
 	Name   string    `json:"name"`
 	Region string    `json:"region"`
@@ -45,11 +46,11 @@ type Cluster struct {
 
 // NewCluster returns a cluster of which nothing has been read.
 func NewCluster(name, region string, now time.Time) *Cluster {
-	return &Cluster{
-		Name: name, Region: region, ReadAt: now,
-		Entries: map[Principal]Fact[Entry]{}, Policies: map[Principal]Fact[[]Policy]{}, Roles: map[Principal]Fact[Role]{},
-		Profiles: map[string]Fact[Profile]{}, Instances: map[string]Fact[Instance]{}, KMSKeys: map[string]Fact[KMSKey]{},
+	c := &Cluster{Name: name, Region: region, ReadAt: now}
+	for _, kind := range factKinds {
+		kind.prepare(c)
 	}
+	return c
 }
 
 // Partition returns the cluster's partition, going by its region if EKS has not said.

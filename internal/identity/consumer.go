@@ -93,9 +93,9 @@ func (c *Consumer) setRole(arnText string) {
 }
 
 // ClassConsumer traces a node class that a change names to its role.
-func (v View) ClassConsumer(class *NodeClass) *Consumer { return v.classConsumer(class, NeedProfile) }
+func (v View) ClassConsumer(class *NodeClass) *Consumer { return v.classConsumer(class, true) }
 
-func (v View) classConsumer(class *NodeClass, profileNeed NeedKind) *Consumer {
+func (v View) classConsumer(class *NodeClass, namedByChange bool) *Consumer {
 	c := &Consumer{
 		Kind: ConsumerKind(class.Kind()), Name: class.Name, ID: class.Kind() + "/" + class.Name, Class: class, Source: class.Source,
 		Needs: Requirement{Compute: OnEC2, Windows: class.Windows, Naming: class.Naming},
@@ -107,7 +107,7 @@ func (v View) classConsumer(class *NodeClass, profileNeed NeedKind) *Consumer {
 	name := LastSegment(class.Role)
 	switch {
 	case class.Role == "" && class.Profile != "":
-		v.traceProfile(c, class.Profile, profileNeed)
+		v.traceProfile(c, class.Profile, namedByChange)
 	case !IsRoleName(name):
 		c.RoleName, c.problems = class.Role, []Problem{{Cause: RoleInvalid, Faults: BadRoleName}}
 	default:
@@ -119,13 +119,13 @@ func (v View) classConsumer(class *NodeClass, profileNeed NeedKind) *Consumer {
 	return c
 }
 
-func (v View) traceProfile(c *Consumer, name string, need NeedKind) {
+func (v View) traceProfile(c *Consumer, name string, namedByChange bool) {
 	c.Profile = name
 	if !isIAMName(name, maxProfileName) {
 		c.problems = []Problem{{Cause: ProfileInvalid, Faults: BadProfileName}}
 		return
 	}
-	profile := v.askProfile(name, need)
+	profile := v.askProfile(name, namedByChange)
 	c.failedReads = profile.FailedReads()
 	switch {
 	case profile.State == Absent:
@@ -143,7 +143,7 @@ func (v View) InstanceConsumer(id, node string, instance Instance) *Consumer {
 	if node != "" {
 		c.Needs.Naming, c.Needs.Pattern = namingOfNode(&Node{Name: node, Instance: id}, instance)
 	}
-	v.traceProfile(c, instance.Profile, NeedProfileInUse)
+	v.traceProfile(c, instance.Profile, false)
 	return c
 }
 

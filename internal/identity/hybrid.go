@@ -27,10 +27,8 @@ func (v View) PossibleHybridConsumer(inv *Inventory, role Principal) *Consumer {
 	if len(inv.hybrid) == 0 || !role.IsRole() {
 		return nil
 	}
-	if v.MappingConsumer(role) == nil {
-		if has, _ := v.HasEntry(role); !has {
-			return nil
-		}
+	if v.MappingConsumer(role) == nil && !v.HasEntry(role) {
+		return nil
 	}
 	c := inv.Hybrid()
 	c.ID, c.Role = "hybrid/"+role.String(), role

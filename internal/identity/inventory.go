@@ -20,13 +20,13 @@ func (inv *Inventory) Using(role Principal) []*Consumer { return inv.byRole[role
 
 // Inventory traces node classes, node groups, Fargate profiles and running Nodes to their roles.
 func (v View) Inventory() *Inventory {
-	classes := v.AskClasses()
+	classes := ClassesFact.Ask(v)
 	groups, failedGroupReads := v.AskGroups()
 	inv := &Inventory{byRole: map[Principal][]*Consumer{}, FailedReads: classes.FailedReads()}
 	inv.FailedReads.Add(failedGroupReads...)
 
 	for i := range classes.Value {
-		inv.add(v.classConsumer(&classes.Value[i], NeedProfileInUse))
+		inv.add(v.classConsumer(&classes.Value[i], false))
 	}
 	deleting := map[string]bool{}
 	for _, group := range groups {
@@ -61,7 +61,7 @@ type alike struct {
 }
 
 func (v View) addNodes(inv *Inventory, deletingGroups map[string]bool) {
-	nodes := v.AskNodes()
+	nodes := NodesFact.Ask(v)
 	inv.FailedReads.Add(nodes.FailedReads()...)
 	batches := map[alike]*Consumer{}
 	for i := range nodes.Value {
@@ -70,7 +70,7 @@ func (v View) addNodes(inv *Inventory, deletingGroups map[string]bool) {
 			inv.hybrid = append(inv.hybrid, node)
 			continue
 		}
-		instance := v.AskInstance(node.Instance)
+		instance := InstanceFact.Ask(v, node.Instance)
 		inv.FailedReads.Add(instance.FailedReads()...)
 		if instance.State != Known || instance.Value.Ended || instance.Value.Profile == "" {
 			continue
@@ -83,7 +83,7 @@ func (v View) addNodes(inv *Inventory, deletingGroups map[string]bool) {
 		if batches[key] == nil {
 			c := &Consumer{Kind: KindNode, Name: node.Name, ID: fmt.Sprint("nodes/", key), Needs: key.needs,
 				Leaving: node.Leaving || deletingGroups[node.Group] || slices.Contains(v.leavingClasses, node.Class)}
-			v.traceProfile(c, key.profile, NeedProfileInUse)
+			v.traceProfile(c, key.profile, false)
 			batches[key] = c
 			inv.add(c)
 		}

@@ -150,7 +150,7 @@ func (o *Outcome) createEntry(entry Entry) {
 }
 
 func (o *Outcome) applyEntries(before View, change *Change) {
-	if len(change.Entries)+len(change.Policies) == 0 || o.AskInfo().Value.Mode == ModeConfigMap {
+	if len(change.Entries)+len(change.Policies) == 0 || o.AskMode() == ModeConfigMap {
 		return // EKS refuses entries in that mode.
 	}
 	for _, c := range change.Entries {
@@ -174,7 +174,7 @@ func (o *Outcome) applyEntries(before View, change *Change) {
 		if o.AskEntry(c.Principal).State != Known {
 			continue
 		}
-		held := o.AskPolicies(c.Principal)
+		held := PoliciesFact.Ask(o.View, c.Principal)
 		held.Value = slices.DeleteFunc(slices.Clone(held.Value), func(p Policy) bool { return p.Name == c.Policy.Name })
 		if !c.Remove {
 			held.Value = append(held.Value, c.Policy)

@@ -81,7 +81,7 @@ func (o *Outcome) mapGroup(group Group) {
 // aws-auth, whoever else uses it.
 func (o *Outcome) removeNodeGroup(group Group, change *Change) {
 	if !slices.ContainsFunc(o.NodeGroups.Value, func(g Group) bool { return g.Name == group.Name && !g.Deleting }) {
-		o.Nodes.Value = slices.DeleteFunc(slices.Clone(o.AskNodes().Value), func(n Node) bool { return n.Group == group.Name })
+		o.Nodes.Value = slices.DeleteFunc(slices.Clone(NodesFact.Ask(o.View).Value), func(n Node) bool { return n.Group == group.Name })
 	}
 	role := PrincipalOf(group.RoleARN)
 	if o.NodeGroups.State != Known ||

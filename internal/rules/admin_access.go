@@ -47,7 +47,7 @@ func (r *review) administratorsTouched() (names []string, where identity.Source)
 		entry := r.entryChange(p)
 		revoked := slices.IndexFunc(r.change.Policies, func(c identity.PolicyChange) bool { return c.Principal == p && c.Remove })
 		switch {
-		case (revoked >= 0 || entry != nil && entry.Action != identity.Create) && slices.Contains(r.before.AskAdminEntries().Value, p):
+		case (revoked >= 0 || entry != nil && entry.Action != identity.Create) && slices.Contains(identity.AdminEntriesFact.Ask(r.before).Value, p):
 			names = append(names, p.Kind+"/"+p.Name)
 		case m != nil && slices.Contains(m.Groups, identity.GroupMasters):
 			names = append(names, named(m))

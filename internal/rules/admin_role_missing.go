@@ -40,7 +40,7 @@ var adminRoleMissing = rule{id: "admin-role-missing", check: func(r *review) {
 }}
 
 func (r *review) checkAdminEntries() {
-	for _, p := range r.after.AskAdminEntries().Value {
+	for _, p := range identity.AdminEntriesFact.Ask(r.after.View).Value {
 		arn := r.after.AskEntryList().Value[p]
 		if arn == "" || r.broken[p] {
 			continue

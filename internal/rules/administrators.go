@@ -30,7 +30,7 @@ func (a administrators) exist() (bool, identity.FailedReads) {
 	if info.State != identity.Known || info.Value.Mode == identity.ModeConfigMap {
 		return false, failedReads
 	}
-	holders := a.AskAdminEntries()
+	holders := identity.AdminEntriesFact.Ask(a.View)
 	failedReads.Add(holders.FailedReads()...)
 	candidates := slices.Clone(holders.Value)
 	for _, grant := range a.granted {
@@ -45,7 +45,7 @@ func (a administrators) exist() (bool, identity.FailedReads) {
 			if a.Resolve(p).Stale || a.AskRole(p).State == identity.Absent {
 				continue
 			}
-			policies = a.AskPolicies(p)
+			policies = identity.PoliciesFact.Ask(a.View, p)
 		}
 		if !policies.Decided() || identity.HasPolicy(policies.Value, identity.AdminPolicy) {
 			return true, nil
@@ -76,7 +76,7 @@ func (a administrators) anyMapped(failedReads *identity.FailedReads) bool {
 				if (id.Entry == nil || id.Stale) && a.AskRole(p).State != identity.Absent {
 					return true
 				}
-			} else if shadowed, _ := a.HasEntry(p); !shadowed {
+			} else if shadowed := a.HasEntry(p); !shadowed {
 				return true
 			}
 		}

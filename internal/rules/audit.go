@@ -29,12 +29,12 @@ func Audit(cluster *identity.Cluster, policy Policy, role string) AuditResult {
 	entries := now.AskEntryList().Value
 	r.inventoryAfter()
 	now.AskAWSAuth()
-	now.AskCSRs()
-	now.AskNodeClaims()
+	identity.CSRsFact.Ask(now)
+	identity.NodeClaimsFact.Ask(now)
 	if needs := now.Needs(); len(needs) > 0 {
 		return AuditResult{Result: Result{Needs: needs}}
 	}
-	if len(entries) <= maxHybridSearch && slices.ContainsFunc(now.AskNodes().Value, func(n identity.Node) bool { return n.Hybrid }) {
+	if len(entries) <= maxHybridSearch && slices.ContainsFunc(identity.NodesFact.Ask(now).Value, func(n identity.Node) bool { return n.Hybrid }) {
 		for p := range entries {
 			now.AskEntry(p)
 			after.Touched[p] = true
@@ -74,8 +74,8 @@ func (r *review) noteUnread() {
 		{"The cluster", r.after.AskInfo().FailedReads()},
 		{"aws-auth", r.after.AskAWSAuth().FailedReads()},
 		{"Some of what runs nodes", r.inventoryAfter().FailedReads},
-		{"Certificate requests", r.after.AskCSRs().FailedReads()},
-		{"NodeClaims", r.after.AskNodeClaims().FailedReads()},
+		{"Certificate requests", identity.CSRsFact.Ask(r.after.View).FailedReads()},
+		{"NodeClaims", identity.NodeClaimsFact.Ask(r.after.View).FailedReads()},
 	} {
 		for _, failedRead := range part.failedReads {
 			if !slices.ContainsFunc(r.unsure, func(u unsure) bool { return rootFailure(u.failedReads) == failedRead.Failure }) {

@@ -142,7 +142,7 @@ func (r *review) chain(who identity.ARN, rows []Row) []Link {
 
 func (r *review) describeEntry(p identity.Principal, entry identity.Entry, stale bool) string {
 	text := string(entry.Type) + ", created " + entry.Created.Format(time.DateOnly)
-	policies := r.after.AskPolicies(p)
+	policies := identity.PoliciesFact.Ask(r.after.View, p)
 	for _, policy := range policies.Value {
 		if text += ", " + policy.Name; !policy.ClusterWide {
 			text += " in some namespaces"

@@ -9,7 +9,7 @@ import (
 // A plan destroys one resource for aws-auth and writes another, and the destruction may come last.
 var awsAuthRace = rule{id: "aws-auth-race", check: func(r *review) {
 	for _, race := range r.change.Races {
-		if r.after.AskInfo().Value.Mode == identity.ModeAPI {
+		if r.after.AskMode() == identity.ModeAPI {
 			return
 		}
 		removal := race.Removal

@@ -26,7 +26,7 @@ var awsAuthUnreadable = rule{id: awsAuthUnreadableID, check: func(r *review) {
 		f := Finding{Severity: Error, Subject: s.Key, Location: s.SourceOf(errorLine(s.Unreadable)), Fix: fixUnreadable(s)}
 		effect := "The authenticator " + r.tense("would drop", "drops") + " every item in it."
 		switch {
-		case r.after.AskInfo().Value.Mode == identity.ModeAPI:
+		case r.after.AskMode() == identity.ModeAPI:
 			f.Severity, effect = Warning, "In API mode nothing reads it."
 		case s.Opaque != nil:
 			effect = "The guard will not parse it, and the authenticator may run out of memory on it."

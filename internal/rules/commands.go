@@ -44,7 +44,7 @@ func (r *review) principalARN(p identity.Principal, name string) string {
 
 // withEntriesEnabled puts, ahead of commands on entries, the ones that let a CONFIG_MAP cluster have any.
 func (r *review) withEntriesEnabled(fix Fix) Fix {
-	if r.policy.NewCluster || r.before.AskInfo().Value.Mode != identity.ModeConfigMap {
+	if r.policy.NewCluster || r.before.AskMode() != identity.ModeConfigMap {
 		return fix
 	}
 	fix.Text = "First set the authentication mode to API_AND_CONFIG_MAP, which cannot be undone. " + fix.Text

@@ -58,13 +58,13 @@ func (r *review) checkPerson(p identity.Principal, m *identity.Mapping, isNew bo
 	winner, _ := r.after.AWSAuth.Value.Lookup(p)
 	if !isNew {
 		oldWinner, _ := r.before.AWSAuth.Value.Lookup(p)
-		hadEntry, _ := r.before.HasEntry(p)
-		if oldWinner == nil || !oldWinner.Same(m) || hadEntry && r.entryChange(p) == nil || r.before.AskInfo().Value.Mode == identity.ModeAPI {
+		hadEntry := r.before.HasEntry(p)
+		if oldWinner == nil || !oldWinner.Same(m) || hadEntry && r.entryChange(p) == nil || r.before.AskMode() == identity.ModeAPI {
 			return
 		}
 	}
-	hasEntry, _ := r.after.HasEntry(p)
-	mode := r.after.AskInfo().Value.Mode
+	hasEntry := r.after.HasEntry(p)
+	mode := r.after.AskMode()
 	switch {
 	case hasEntry && (r.audit || !isNew && r.entryCovers(p, m)):
 	case mode == identity.ModeAPI && !hasEntry:
@@ -89,7 +89,7 @@ func (r *review) checkPerson(p identity.Principal, m *identity.Mapping, isNew bo
 // entryCovers reports whether an entry gives all that the mapping which it shadows gave.
 func (r *review) entryCovers(p identity.Principal, m *identity.Mapping) bool {
 	entry := r.after.AskEntry(p).Value
-	return identity.HasPolicy(r.after.AskPolicies(p).Value, identity.AdminPolicy) ||
+	return identity.HasPolicy(identity.PoliciesFact.Ask(r.after.View, p).Value, identity.AdminPolicy) ||
 		!slices.ContainsFunc(m.Groups, func(group string) bool { return !slices.Contains(entry.Groups, group) })
 }
 

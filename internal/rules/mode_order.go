@@ -14,7 +14,7 @@ var modeOrder = rule{id: "mode-order", check: func(r *review) {
 	if mode == nil || mode.Mode != identity.ModeAPI || mode.Stepwise || r.policy.NewCluster || !r.after.Everyone {
 		return
 	}
-	if r.before.AskInfo().Value.Mode == identity.ModeConfigMap {
+	if r.before.AskMode() == identity.ModeConfigMap {
 		r.report(Finding{
 			Severity: Error, Location: mode.Source,
 			Message: "The mode would go from CONFIG_MAP straight to API, which EKS refuses: the apply would fail part of the way through.",
@@ -47,7 +47,7 @@ var modeOrder = rule{id: "mode-order", check: func(r *review) {
 
 func (r *review) checkEntriesAllowed() {
 	at := slices.IndexFunc(r.change.Entries, func(c identity.EntryChange) bool { return c.Action != identity.Remove && c.Action != identity.Keep })
-	if at < 0 || r.after.AskInfo().Value.Mode != identity.ModeConfigMap {
+	if at < 0 || r.after.AskMode() != identity.ModeConfigMap {
 		return
 	}
 	entry := r.change.Entries[at].Entry

@@ -14,7 +14,7 @@ var nodeName = rule{id: nodeNameID, check: func(r *review) {
 			continue
 		}
 		for _, node := range p.is.Nodes {
-			if dns := r.after.AskInstance(node.Instance).Value.PrivateDNS; dns != "" && dns != node.Name {
+			if dns := identity.InstanceFact.Ask(r.after.View, node.Instance).Value.PrivateDNS; dns != "" && dns != node.Name {
 				r.symptoms = append(r.symptoms, symptom{
 					consumer: p.is, name: "Node " + node.Name, sign: "logs in as " + identity.NodePrefix + dns + ", its instance's private DNS name", rule: nodeNameID, grave: true,
 				})

@@ -81,7 +81,7 @@ func (r *review) usedByPeople(role identity.Principal) bool {
 func (r *review) holdsLastAdministrator(role identity.Principal) bool {
 	now := r.standing()
 	id := now.Resolve(role)
-	isAdmin := id.In(identity.GroupMasters) || id.Via == identity.ViaEntry && identity.HasPolicy(now.AskPolicies(role).Value, identity.AdminPolicy)
+	isAdmin := id.In(identity.GroupMasters) || id.Via == identity.ViaEntry && identity.HasPolicy(identity.PoliciesFact.Ask(now, role).Value, identity.AdminPolicy)
 	if !isAdmin || len(r.inventoryBefore().Using(role)) > 0 || now.MappingConsumer(role) != nil {
 		return false
 	}

@@ -83,7 +83,7 @@ func (r *review) replacementText(b *breakage, access string) string {
 	text += " (in Terraform or CDK, if they own it). This needs iam:PassRole"
 
 	var lost []string
-	policies := r.after.AskPolicies(a.Role)
+	policies := identity.PoliciesFact.Ask(r.after.View, a.Role)
 	for _, policy := range policies.Value {
 		if policy.Name != identity.AutoNodePolicy || a.Needs.Compute != identity.OnAutoMode {
 			lost = append(lost, policy.Name)

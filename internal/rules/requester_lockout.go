@@ -73,7 +73,7 @@ func (r *review) requesterLoss() accessLoss {
 		loss.what, loss.lockedOut = "mapped as a node", true
 	case was != nil && !slices.Contains(is.Groups, identity.GroupMasters):
 		lost := slices.DeleteFunc(slices.Clone(was.Groups), func(group string) bool { return slices.Contains(is.Groups, group) })
-		if hasEntry, _ := r.before.HasEntry(p); len(lost) == 0 || hasEntry || r.before.AskInfo().Value.Mode == identity.ModeAPI {
+		if hasEntry := r.before.HasEntry(p); len(lost) == 0 || hasEntry || r.before.AskMode() == identity.ModeAPI {
 			return accessLoss{}
 		}
 		loss.what = "taken out of " + phrase.List(lost)

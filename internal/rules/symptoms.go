@@ -68,7 +68,7 @@ func (r *review) explanation(s symptom) *breakage {
 
 // assessInstance returns what an instance that may not be a Node yet runs as, or nil.
 func (r *review) assessInstance(id, node string) *identity.Assessment {
-	if instance := r.after.AskInstance(id); instance.State == identity.Known && instance.Value.Profile != "" {
+	if instance := identity.InstanceFact.Ask(r.after.View, id); instance.State == identity.Known && instance.Value.Profile != "" {
 		return r.after.Assess(r.after.InstanceConsumer(id, node, instance.Value))
 	}
 	return nil

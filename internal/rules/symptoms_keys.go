@@ -17,7 +17,7 @@ func (r *review) keySuspect(a *identity.Assessment) (evidence, fix string) {
 		names = slices.Clone(a.Class.VolumeKeys)
 	}
 	// A volume that names no key uses the default one, even beside a volume that does.
-	named, defaultKey := len(names), r.after.AskDefaultKey()
+	named, defaultKey := len(names), identity.DefaultKeyFact.Ask(r.after.View)
 	if defaultKey.Failure != nil {
 		evidence = "The account's default EBS key is unknown: " + defaultKey.Failure.Reason + "."
 	} else if defaultKey.Value != "" && !slices.Contains(names, defaultKey.Value) {

@@ -23,7 +23,7 @@ const (
 
 func (r *review) claimSymptoms(assessed map[string]*identity.Assessment) []symptom {
 	var symptoms []symptom
-	for _, claim := range r.after.AskNodeClaims().Value {
+	for _, claim := range identity.NodeClaimsFact.Ask(r.after.View).Value {
 		class := identity.NodeClass{Name: claim.Class, AutoMode: claim.AutoMode}
 		s := symptom{consumer: assessed[class.Kind()+"/"+class.Name], name: claim.Kind + " " + claim.Name, rule: NodesNotJoining, follows: stopsJoin}
 		age, patience := r.after.ReadAt.Sub(claim.Since), slowLinuxJoin
@@ -37,7 +37,7 @@ func (r *review) claimSymptoms(assessed map[string]*identity.Assessment) []sympt
 		s.sign = fmt.Sprintf("launched %s ago and has not registered", phrase.Duration(age))
 		var instance identity.Instance
 		if claim.Instance != "" {
-			instance = r.after.AskInstance(claim.Instance).Value
+			instance = identity.InstanceFact.Ask(r.after.View, claim.Instance).Value
 			// The instance may run under another role than the class has now.
 			if launched := r.assessInstance(claim.Instance, ""); launched != nil && !launched.Role.IsZero() && (s.consumer == nil || launched.Role != s.consumer.Role) {
 				s.consumer = launched

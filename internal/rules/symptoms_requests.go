@@ -26,12 +26,12 @@ func hostOf(name string) string {
 }
 
 func (r *review) requestSymptoms() []symptom {
-	requests := r.after.AskCSRs().Value
+	requests := identity.CSRsFact.Ask(r.after.View).Value
 	if len(requests) == 0 {
 		return nil
 	}
 	nodes := map[string]*identity.Assessment{}
-	for _, node := range r.after.AskNodes().Value {
+	for _, node := range identity.NodesFact.Ask(r.after.View).Value {
 		nodes[node.Name] = nil
 	}
 	for _, p := range r.pairs {
@@ -75,7 +75,7 @@ func (r *review) requestSymptoms() []symptom {
 // traceRequester finds the role behind a request whose Node does not show it, and whether its instance has ended.
 func (r *review) traceRequester(request identity.CSR) (consumer *identity.Assessment, gone bool) {
 	if id := instanceInName.FindString(request.Session + " " + request.Requester + " " + request.Node); id != "" {
-		consumer, gone = r.assessInstance(id, request.Node), r.after.AskInstance(id).Value.Ended
+		consumer, gone = r.assessInstance(id, request.Node), identity.InstanceFact.Ask(r.after.View, id).Value.Ended
 	}
 	arn, ok := identity.ParseARN(cmp.Or(request.RoleARN, identity.SessionRole(request.Requester)))
 	if ok && arn.IsRole() && (consumer == nil || consumer.Role.IsZero()) {

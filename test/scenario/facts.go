@@ -56,19 +56,19 @@ func (w *World) supply(c *identity.Cluster, need identity.Need) {
 	}
 	entry, hasEntry := w.Entries[name]
 	switch need.Kind {
-	case identity.NeedInfo:
+	case identity.InfoFact:
 		c.Info = answer(w, "eks:DescribeCluster", identity.Info{Partition: w.Partition, Account: fakeaws.AccountID, Mode: identity.Mode(w.Mode)}, true)
-	case identity.NeedAWSAuth:
+	case identity.AWSAuthFact:
 		c.AWSAuth = answer(w, "kubernetes:aws-auth", Parsed(w.AWSAuth), w.AWSAuth != nil)
-	case identity.NeedClasses:
+	case identity.ClassesFact:
 		var classes []identity.NodeClass
 		for _, class := range w.Classes {
 			classes = append(classes, ClassOf(class))
 		}
 		c.Classes = answer(w, "kubernetes:classes", classes, true)
-	case identity.NeedNodeGroups, identity.NeedFargateProfiles:
+	case identity.NodeGroupsFact, identity.FargateProfilesFact:
 		w.supplyGroups(c)
-	case identity.NeedNodes:
+	case identity.NodesFact:
 		var nodes []identity.Node
 		for _, from := range w.Nodes {
 			if node, counts := facts.NodeOf(from); counts {
@@ -76,40 +76,42 @@ func (w *World) supply(c *identity.Cluster, need identity.Need) {
 			}
 		}
 		c.Nodes = answer(w, "kubernetes:nodes", nodes, true)
-	case identity.NeedEntryList, identity.NeedAdminEntries:
+	case identity.EntryListFact, identity.AdminEntriesFact:
 		w.supplyEntryLists(c)
-	case identity.NeedEntry:
+	case identity.EntryFact:
 		c.Entries[need.Principal] = answer(w, "eks:DescribeAccessEntry",
 			identity.Entry{ARN: w.RoleARN(name), Type: identity.EntryType(entry.Type), Groups: entry.Groups, Created: entry.CreatedAt()}, hasEntry)
-	case identity.NeedPolicies:
+	case identity.PoliciesFact:
 		var held []identity.Policy
 		for _, policy := range entry.Policies {
 			held = append(held, identity.Policy{Name: policy, ClusterWide: !entry.Namespaced})
 		}
 		c.Policies[need.Principal] = answer(w, "eks:ListAssociatedAccessPolicies", held, true)
-	case identity.NeedRole:
+	case identity.RoleFact:
 		role, exists := w.Roles[name]
 		c.Roles[need.Principal] = answer(w, "iam:GetRole", identity.Role{ARN: w.RoleARN(name), Created: role.CreatedAt(), Trust: identity.ParseTrust(role.TrustPolicy())}, exists)
-	case identity.NeedProfile, identity.NeedProfileInUse:
+	case identity.ProfileFact:
 		role, exists := w.Profiles[need.Spelled]
 		var profile identity.Profile
 		if role != "" {
 			profile.RoleARN = w.RoleARN(role)
 		}
 		c.Profiles[need.Name] = answer(w, "iam:GetInstanceProfile", profile, exists)
-	case identity.NeedInstance:
+	case identity.InstanceFact:
 		instance, exists := w.Instances[need.Name]
 		c.Instances[need.Name] = answer(w, "ec2:DescribeInstances",
 			identity.Instance{Profile: instance.Profile, PrivateDNS: w.PrivateDNS(need.Name), Ended: instance.EndReason != "", EndReason: instance.EndReason}, exists)
-	case identity.NeedKMSKey:
+	case identity.KMSKeyFact:
 		key, exists := w.Keys[need.Name]
 		c.KMSKeys[need.Name] = answer(w, "kms:DescribeKey", identity.KMSKey{ARN: w.KeyARN(need.Name), State: key.State, Symmetric: !key.Asymmetric, CustomerManaged: true}, exists)
-	case identity.NeedDefaultKey:
+	case identity.DefaultKeyFact:
 		c.DefaultKey = answer(w, "ec2:GetEbsDefaultKmsKeyId", w.DefaultKey, true)
-	case identity.NeedCSRs:
+	case identity.CSRsFact:
 		c.CSRs = identity.Is([]identity.CSR{})
-	case identity.NeedNodeClaims:
+	case identity.NodeClaimsFact:
 		c.NodeClaims = identity.Is([]identity.NodeClaim{})
+	default:
+		need.Kind.MarkUnknown(c, need, identity.Failure{Origin: identity.FromFiles, Reason: "the test's world does not hold " + need.String()})
 	}
 }
 

@@ -1,0 +1,61 @@
+package facts
+
+import (
+	"context"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// readers says how each kind of fact is read from a live cluster.
+var readers = []factReader{
+	single(identity.InfoFact, (*Session).info),
+	single(identity.AWSAuthFact, (*Session).awsAuth),
+	single(identity.ClassesFact, (*Session).nodeClasses),
+	single(identity.NodeGroupsFact, (*Session).nodeGroups),
+	single(identity.FargateProfilesFact, (*Session).fargateProfiles),
+	single(identity.NodesFact, (*Session).nodes),
+	single(identity.AdminEntriesFact, (*Session).adminEntries),
+	single(identity.CSRsFact, (*Session).pendingCSRs),
+	single(identity.NodeClaimsFact, (*Session).nodeClaims),
+	single(identity.DefaultKeyFact, (*Session).defaultKey),
+	keyed(identity.EntryFact, (*Session).entry),
+	keyed(identity.PoliciesFact, (*Session).accessPolicies),
+	keyed(identity.RoleFact, (*Session).confirmedRole),
+	keyed(identity.KMSKeyFact, (*Session).confirmedKey),
+	{kind: identity.EntryListFact, read: (*Session).readEntryList},
+	{kind: identity.ProfileFact, read: (*Session).readProfile},
+	{kind: identity.InstanceFact, read: (*Session).readInstances, manyAtOnce: true},
+}
+
+// factReader reads one kind of fact.
+type factReader struct {
+	kind identity.FactKind
+	read func(*Session, context.Context, []identity.Need) Update
+	// manyAtOnce is set if read is given all the needs of its kind together. Otherwise it is given one.
+	manyAtOnce bool
+}
+
+func single[T any](kind *identity.Single[T], read func(*Session, context.Context) identity.Fact[T]) factReader {
+	return factReader{kind: kind, read: func(s *Session, ctx context.Context, _ []identity.Need) Update {
+		fact := read(s, ctx)
+		return func(c *identity.Cluster) { kind.Set(c, fact) }
+	}}
+}
+
+func keyed[K comparable, T any](kind *identity.Keyed[K, T], read func(*Session, context.Context, K) identity.Fact[T]) factReader {
+	return factReader{kind: kind, read: func(s *Session, ctx context.Context, needs []identity.Need) Update {
+		key := kind.Key(needs[0])
+		fact := read(s, ctx, key)
+		return func(c *identity.Cluster) { kind.Set(c, key, fact) }
+	}}
+}
+
+// readerFor returns the reader of a kind, whose read is nil if there is none.
+func readerFor(kind identity.FactKind) factReader {
+	for _, reader := range readers {
+		if reader.kind == kind {
+			return reader
+		}
+	}
+	return factReader{}
+}

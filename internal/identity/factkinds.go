@@ -1,0 +1,25 @@
+package identity
+
+// The kinds of fact. Each entry names the field of [Cluster] that holds it. From this table follow asking for a fact,
+// marking it unknown, and listing what failed. Package facts has a reader for each.
+var (
+	InfoFact            = single(func(c *Cluster) *Fact[Info] { return &c.Info })
+	AWSAuthFact         = single(func(c *Cluster) *Fact[*AWSAuth] { return &c.AWSAuth })
+	ClassesFact         = single(func(c *Cluster) *Fact[[]NodeClass] { return &c.Classes })
+	NodeGroupsFact      = single(func(c *Cluster) *Fact[[]Group] { return &c.NodeGroups })
+	FargateProfilesFact = single(func(c *Cluster) *Fact[[]Group] { return &c.FargateProfiles })
+	NodesFact           = single(func(c *Cluster) *Fact[[]Node] { return &c.Nodes })
+	EntryListFact       = single(func(c *Cluster) *Fact[map[Principal]string] { return &c.EntryList })
+	AdminEntriesFact    = single(func(c *Cluster) *Fact[[]Principal] { return &c.AdminEntries })
+	CSRsFact            = single(func(c *Cluster) *Fact[[]CSR] { return &c.CSRs })
+	NodeClaimsFact      = single(func(c *Cluster) *Fact[[]NodeClaim] { return &c.NodeClaims })
+	DefaultKeyFact      = single(func(c *Cluster) *Fact[string] { return &c.DefaultKey })
+
+	EntryFact    = byPrincipal("all of the access entry of %s", func(c *Cluster) *map[Principal]Fact[Entry] { return &c.Entries })
+	PoliciesFact = byPrincipal("all of the access entry of %s", func(c *Cluster) *map[Principal]Fact[[]Policy] { return &c.Policies })
+	RoleFact     = byPrincipal("role %s", func(c *Cluster) *map[Principal]Fact[Role] { return &c.Roles })
+
+	ProfileFact  = byName("instance profile %s", func(c *Cluster) *map[string]Fact[Profile] { return &c.Profiles })
+	InstanceFact = byName("", func(c *Cluster) *map[string]Fact[Instance] { return &c.Instances })
+	KMSKeyFact   = byName("key %.200q", func(c *Cluster) *map[string]Fact[KMSKey] { return &c.KMSKeys })
+)
