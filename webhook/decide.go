@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/selftest"
@@ -17,7 +19,7 @@ import (
 
 // decision is the outcome of one request.
 type decision struct {
-	findings []rules.Finding
+	findings []finding.Finding
 	// fresh is set if facts were read for it.
 	fresh bool
 	// echo is the answer to a self-test.
@@ -28,7 +30,7 @@ func (g *guard) decideSafely(ctx context.Context, q *request, arrived time.Time)
 	defer func() {
 		if cause := recover(); cause != nil {
 			g.Log.Error(fmt.Errorf("%v", cause), "Recovered from a panic", "uid", q.UID, "stack", string(debug.Stack()))
-			d = decision{findings: []rules.Finding{uncheckable(q, facts.Bug(fmt.Sprint(cause)))}}
+			d = decision{findings: []finding.Finding{uncheckable(q, facts.Bug(fmt.Sprint(cause)))}}
 		}
 	}()
 	ctx, cancel := context.WithDeadline(ctx, arrived.Add(g.LookupTimeout))
@@ -42,9 +44,9 @@ func (g *guard) decideSafely(ctx context.Context, q *request, arrived time.Time)
 	return d
 }
 
-func uncheckable(q *request, why identity.Failure) rules.Finding {
-	return rules.Finding{
-		Rule: rules.NotChecked, Severity: rules.Warning, Fix: rules.Fix{Text: why.Fix},
+func uncheckable(q *request, why identity.Failure) finding.Finding {
+	return finding.Finding{
+		Rule: rules.NotChecked, Severity: finding.Warning, Fix: fix.Advice(why.Fix),
 		Message: fmt.Sprintf("%s %q could not be checked: %s.", q.Kind.Kind, q.metadata().Name, why.Reason),
 	}
 }
@@ -55,14 +57,14 @@ func (g *guard) decide(ctx context.Context, q *request, arrived time.Time) decis
 		if q.OldObject != nil && q.isNodeClass() && bytes.Equal(q.Object.Spec, q.OldObject.Spec) {
 			return decision{}
 		}
-		return decision{findings: []rules.Finding{uncheckable(q, identity.Failure{Reason: err.Error(), Fix: "Check it by hand, or try again."})}}
+		return decision{findings: []finding.Finding{uncheckable(q, identity.Failure{Reason: err.Error(), Fix: "Check it by hand, or try again."})}}
 	}
 	policy := g.Policy
 	policy.Now, policy.Exemption = arrived, g.exemption(q)
 
 	last := g.Facts.LastKnown(arrived)
 	last.AWSAuth = p.stored
-	result := rules.Judge(last, &p.change, policy)
+	result := rules.Judge(rules.AtWebhook, last, &p.change, policy)
 	if !result.Fresh {
 		return decision{findings: result.Findings}
 	}
@@ -72,21 +74,22 @@ func (g *guard) decide(ctx context.Context, q *request, arrived time.Time) decis
 	cluster.AWSAuth, cluster.Nodes = p.stored, last.Nodes
 	cluster.EntryList, cluster.EntryListIsCached = last.EntryList, true
 	facts.Settle(ctx, cluster, session, func() []identity.Need {
-		result = rules.Judge(cluster, &p.change, policy)
+		result = rules.Judge(rules.AtWebhook, cluster, &p.change, policy)
 		return result.Needs
 	})
 	return decision{findings: result.Findings, fresh: true}
 }
 
-// exemption returns what excuses every denial of this request, if anything does.
-func (g *guard) exemption(q *request) rules.Excuse {
-	switch user := q.UserInfo.Username; {
+// exemption returns what exempts this whole request from denial, if anything does.
+func (g *guard) exemption(q *request) finding.Exemption {
+	user := q.UserInfo.Username
+	switch {
 	case strings.HasPrefix(user, "eks:"):
-		return rules.Excuse{Kind: "eks", Reason: "EKS itself is writing"}
+		return finding.WrittenByEKS
 	case q.DryRun && slices.Contains(g.GitOpsUsers, user):
-		return rules.Excuse{Kind: "gitops", Reason: "this is a GitOps dry run; the real write will be judged"}
+		return finding.GitOpsDryRun
 	case g.WarnOnly:
-		return rules.Excuse{Kind: "enforcement", Reason: "the guard runs with --enforcement=warn"}
+		return finding.WarnOnly
 	}
-	return rules.Excuse{}
+	return finding.Exemption{}
 }

@@ -13,6 +13,7 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/events"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
@@ -78,7 +79,7 @@ func TestWhatCannotBeJudgedIsAllowed(t *testing.T) {
 }
 
 func TestOnlyARealWriteGetsAuditAnnotations(t *testing.T) {
-	d := decision{findings: []rules.Finding{{Rule: "role-not-mapped", Severity: rules.Warning, Excuse: rules.Excuse{Kind: "eks"}}}}
+	d := decision{findings: []finding.Finding{{Rule: "role-not-mapped", Severity: finding.Warning, Exemption: finding.Exemption{Kind: "eks"}}}}
 	want := map[string]string{"verdict": "warn", "rules": "role-not-mapped", "exemptions": "eks"}
 	if got := respond(&request{}, d, time.Now()).AuditAnnotations; !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

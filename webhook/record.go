@@ -9,16 +9,17 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/events"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix/render"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/metrics"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
 const maxEventsPerRequest = 10
 
 // record writes a decision's one log line and its metrics, and for a real write its Events.
 func (g *guard) record(q *request, d decision, took time.Duration) {
-	verdict, source, kind := string(rules.VerdictOf(d.findings)), "memory", "other"
+	verdict, source, kind := string(finding.VerdictOf(d.findings)), "memory", "other"
 	if d.fresh {
 		source = "fresh"
 	}
@@ -30,7 +31,7 @@ func (g *guard) record(q *request, d decision, took time.Duration) {
 
 	log := g.Log
 	if len(d.findings) > 0 {
-		log = log.WithValues("rules", ruleIDs(d.findings), "findings", distinct(d.findings[:min(len(d.findings), maxInDenial)], (*rules.Finding).Statement))
+		log = log.WithValues("rules", ruleIDs(d.findings), "findings", distinct(d.findings[:min(len(d.findings), maxInDenial)], (*finding.Finding).Statement))
 	}
 	log.Info("Decided", "verdict", verdict, "operation", string(q.Operation), "kind", q.Kind.Kind, "name", q.metadata().Name,
 		"user", q.UserInfo.Username, "dryRun", q.DryRun, "facts", source, "ms", took.Milliseconds(), "uid", string(q.UID))
@@ -40,16 +41,16 @@ func (g *guard) record(q *request, d decision, took time.Duration) {
 	for i := range d.findings {
 		f := &d.findings[i]
 		outcome, reason := "warned", "Warned"
-		if f.Severity == rules.Error {
+		if f.Severity == finding.Error {
 			outcome, reason = "denied", "Denied"
-		} else if f.Excuse.Kind != "" {
-			outcome, reason = f.Excuse.Kind, "Exempted"
+		} else if f.Exemption.Kind != "" {
+			outcome, reason = f.Exemption.Kind, "Exempted"
 		}
 		metrics.Findings.WithLabelValues(f.Rule, outcome).Inc()
 		if i < maxEventsPerRequest {
 			g.Record(events.Event{
 				Regarding: q.reference(), Reason: reason, Action: string(q.Operation),
-				Note: fmt.Sprintf("[%s] %s (%s by %s) Fix: %s", f.Rule, f.Statement(), q.Operation, phrase.Printable(q.UserInfo.Username), f.Fix.Summary()),
+				Note: fmt.Sprintf("[%s] %s (%s by %s) Fix: %s", f.Rule, f.Statement(), q.Operation, phrase.Printable(q.UserInfo.Username), render.Summary(f.Fix)),
 			})
 		}
 	}

@@ -11,8 +11,10 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix/render"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
 const (
@@ -24,16 +26,16 @@ const (
 )
 
 func respond(q *request, d decision, now time.Time) *admissionv1.AdmissionResponse {
-	verdict := rules.VerdictOf(d.findings)
-	response := &admissionv1.AdmissionResponse{UID: q.UID, Allowed: verdict != rules.Deny, Warnings: d.echo}
-	if verdict == rules.Deny {
+	verdict := finding.VerdictOf(d.findings)
+	response := &admissionv1.AdmissionResponse{UID: q.UID, Allowed: verdict != finding.Deny, Warnings: d.echo}
+	if verdict == finding.Deny {
 		response.Result = &metav1.Status{
 			Status: metav1.StatusFailure, Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: denial(q, d.findings, now),
 		}
 	} else {
 		response.Warnings = append(response.Warnings, warnings(d.findings)...)
 	}
-	if verdict != rules.Allow && !q.DryRun {
+	if verdict != finding.Allow && !q.DryRun {
 		response.AuditAnnotations = map[string]string{"verdict": string(verdict), "rules": strings.Join(ruleIDs(d.findings), ",")}
 		if kinds := exemptions(d.findings); len(kinds) > 0 {
 			response.AuditAnnotations["exemptions"] = strings.Join(kinds, ",")
@@ -43,30 +45,30 @@ func respond(q *request, d decision, now time.Time) *admissionv1.AdmissionRespon
 }
 
 // denial holds the warnings too: most writers are machines that show only the error.
-func denial(q *request, findings []rules.Finding, now time.Time) string {
+func denial(q *request, findings []finding.Finding, now time.Time) string {
 	var text strings.Builder
 	for i := range findings[:min(len(findings), maxInDenial)] {
 		f := &findings[i]
 		note := ""
-		if f.Severity != rules.Error {
+		if f.Severity != finding.Error {
 			note = "(warning) "
 		}
-		fmt.Fprintf(&text, "\n[%s] %s%s\nFix: %s\n", f.Rule, note, f.Statement(), rules.FixAt(findings, i))
+		fmt.Fprintf(&text, "\n[%s] %s%s\nFix: %s\n", f.Rule, note, f.Statement(), finding.FixAt(findings, i))
 	}
 	if more := len(findings) - maxInDenial; more > 0 {
 		fmt.Fprintf(&text, "\nThere are %d more findings; eks-auth-guard check lists them all.\n", more)
 	}
 	if q.Object == nil {
-		fmt.Fprintf(&text, "\nTo delete it anyway, first run: kubectl annotate -n kube-system configmap aws-auth --overwrite %s=%s", identity.AllowUntil, rules.SuggestedWindow(now))
+		fmt.Fprintf(&text, "\nTo delete it anyway, first run: kubectl annotate -n kube-system configmap aws-auth --overwrite %s=%s", identity.AllowUntil, compare.SuggestedAllowUntil(now))
 	} else {
-		fmt.Fprintf(&text, "\nTo apply anyway, add the annotation %s: %q.", identity.AllowUntil, rules.SuggestedWindow(now))
+		fmt.Fprintf(&text, "\nTo apply anyway, add the annotation %s: %q.", identity.AllowUntil, compare.SuggestedAllowUntil(now))
 	}
 	return text.String()
 }
 
 // warnings gives each finding one line. Where they do not all fit, the later ones lose their fix
 // rather than have a command cut short.
-func warnings(findings []rules.Finding) []string {
+func warnings(findings []finding.Finding) []string {
 	const mostLines = warningBudget/shortWarning - 1
 	var lines []string
 	shown := findings[:min(len(findings), mostLines)]
@@ -74,7 +76,7 @@ func warnings(findings []rules.Finding) []string {
 	for i := range shown {
 		f := &shown[i]
 		statement := "[" + f.Rule + "] " + f.Statement()
-		line := statement + " Fix: " + f.Fix.OneLine()
+		line := statement + " Fix: " + render.OneLine(f.Fix)
 		if utf8.RuneCountInString(line)-shortWarning > spare {
 			line = statement
 		}
@@ -90,7 +92,7 @@ func warnings(findings []rules.Finding) []string {
 	return lines
 }
 
-func distinct(findings []rules.Finding, of func(*rules.Finding) string) []string {
+func distinct(findings []finding.Finding, of func(*finding.Finding) string) []string {
 	var values []string
 	for i := range findings {
 		if value := of(&findings[i]); value != "" && !slices.Contains(values, value) {
@@ -100,10 +102,10 @@ func distinct(findings []rules.Finding, of func(*rules.Finding) string) []string
 	return values
 }
 
-func ruleIDs(findings []rules.Finding) []string {
-	return distinct(findings, func(f *rules.Finding) string { return f.Rule })
+func ruleIDs(findings []finding.Finding) []string {
+	return distinct(findings, func(f *finding.Finding) string { return f.Rule })
 }
 
-func exemptions(findings []rules.Finding) []string {
-	return distinct(findings, func(f *rules.Finding) string { return f.Excuse.Kind })
+func exemptions(findings []finding.Finding) []string {
+	return distinct(findings, func(f *finding.Finding) string { return f.Exemption.Kind })
 }

@@ -80,7 +80,7 @@ func check(cmd *cobra.Command, c *common, f *checkFlags) error {
 	policy.NewCluster = f.newCluster
 	var result rules.Result
 	err = known.settle(cmd.Context(), func() []identity.Need {
-		result = rules.Judge(known.cluster, &proposed.Change, policy)
+		result = rules.Judge(rules.AtCheck, known.cluster, &proposed.Change, policy)
 		return result.Needs
 	})
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	k8syaml "sigs.k8s.io/yaml"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
 	"github.com/eks-auth-guard/eks-auth-guard/test/golden"
 	"github.com/eks-auth-guard/eks-auth-guard/test/rig"
@@ -67,7 +67,7 @@ func TestCheckJudgesManifests(t *testing.T) {
 }
 
 func TestAWindowCoversOnlyItsOwnObject(t *testing.T) {
-	opened := scenario.Annotated(scenario.AWSAuth(scenario.Karpenter, scenario.Operator), identity.AllowUntil, rules.SuggestedWindow(time.Now()))
+	opened := scenario.Annotated(scenario.AWSAuth(scenario.Karpenter, scenario.Operator), identity.AllowUntil, compare.SuggestedAllowUntil(time.Now()))
 	output, code := run(t, classYAML+"---\n"+yamlOf(t, opened), "check", against(t), "-f", "-")
 	if rig.Contains(t, output, "(EC2NodeClass/gpu): error", "(ConfigMap/aws-auth): warning"); code != 1 {
 		t.Errorf("exit code %d", code)

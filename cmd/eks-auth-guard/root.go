@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
@@ -51,9 +53,9 @@ func newRoot() *cobra.Command {
 }
 
 func (c *common) policy() (rules.Policy, error) {
-	policy := rules.Policy{Now: time.Now()}
+	policy := rules.Policy{Options: compare.Options{Now: time.Now()}}
 	for _, text := range c.rules {
-		override, err := rules.ParseOverride(text)
+		override, err := finding.ParseOverride(text, rules.IDs())
 		if err != nil {
 			return policy, fmt.Errorf("--rule: %w", err)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/report"
@@ -31,24 +32,24 @@ func (f *verdictFlags) finish(cmd *cobra.Command, r *report.Report, needed ...*i
 	r.Version = version()
 	colour := isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 
-	verdict := rules.VerdictOf(r.Findings)
+	verdict := finding.VerdictOf(r.Findings)
 	for i := range r.Findings {
 		needed = append(needed, r.Findings[i].Failure)
 	}
 	at := slices.IndexFunc(needed, func(f *identity.Failure) bool { return f != nil && f.Origin.IsCore() })
-	if at >= 0 && verdict == rules.Allow {
+	if at >= 0 && verdict == finding.Allow {
 		// The report must not say "allow" of what it could not check.
-		r.Findings = []rules.Finding{rules.Unchecked(*needed[at])}
+		r.Findings = []finding.Finding{rules.Unchecked(*needed[at])}
 	}
 	if err := r.Write(cmd.OutOrStdout(), f.output, colour); err != nil {
 		return err
 	}
 	switch {
-	case verdict == rules.Deny:
+	case verdict == finding.Deny:
 		return errFailed
 	case at >= 0:
 		return fmt.Errorf("there is no verdict, because %s. %s", needed[at].Reason, needed[at].Fix)
-	case verdict == rules.Warn && f.failOn == "warning":
+	case verdict == finding.Warn && f.failOn == "warning":
 		return errFailed
 	}
 	return nil

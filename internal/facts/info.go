@@ -68,7 +68,7 @@ func (s *Session) info(ctx context.Context) identity.Fact[identity.Info] {
 		}
 	}
 	arn, err := awsarn.Parse(aws.ToString(cluster.Arn))
-	if err != nil || !identity.IsAccount(arn.AccountID) || mode.Step() < 0 {
+	if err != nil || !identity.IsAccount(arn.AccountID) || mode.Rank() < 0 {
 		return identity.Failed[identity.Info](identity.Failure{
 			Origin: identity.FromEKS, Action: describeCluster,
 			Reason: fmt.Sprintf("%s gave the ARN %q and the authentication mode %q, which the guard does not know",

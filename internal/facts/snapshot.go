@@ -97,7 +97,7 @@ func namesItsCluster(c *identity.Cluster) bool {
 	if c == nil || c.Name == "" || c.Info.State != identity.Known {
 		return false
 	}
-	return c.Info.Value.Mode.Step() >= 0 && identity.IsAccount(c.Info.Value.Account)
+	return c.Info.Value.Mode.Rank() >= 0 && identity.IsAccount(c.Info.Value.Account)
 }
 
 // hasItsTables reports whether no table of facts is null. One that the file leaves out is empty.

@@ -46,6 +46,14 @@ func (a *AWSAuth) Section(key string) *Section {
 	return a.Sections[key]
 }
 
+// AllowUntilValue returns the value of allow-until, or "".
+func (a *AWSAuth) AllowUntilValue() string {
+	if a == nil {
+		return ""
+	}
+	return a.AllowUntil
+}
+
 // Lists returns mapRoles and mapUsers, in the order that the authenticator tries them.
 func (a *AWSAuth) Lists() [2]*Section { return [2]*Section{a.Section(MapRoles), a.Section(MapUsers)} }
 

@@ -3,21 +3,18 @@ package identity
 // Change is a proposed change, whatever it was written in: an overlay on a [Cluster].
 // Every part carries the place where it was written.
 type Change struct {
-	// AWSAuth is applied in order.
-	AWSAuth  []AWSAuthEdit
-	Classes  []ClassChange
-	Mode     *ModeChange
-	Entries  []EntryChange
-	Policies []PolicyChange
-	Groups   []GroupChange
-	Roles    []RoleChange
-	Profiles []ProfileChange
-	// Overwritten are the roles of new groups that the change takes out of aws-auth after EKS has put them in.
-	Overwritten []Principal
-	// Races are the removals among AWSAuth that may as well come after the writes.
-	Races []Race
-	// KeyAliases are those of the KMS keys that the change creates.
-	KeyAliases []string
+	// AWSAuth and Modes are applied as they are listed.
+	AWSAuth    []AWSAuthEdit
+	Modes      []ModeChange
+	Classes    []ClassChange
+	Entries    []EntryChange
+	Policies   []PolicyChange
+	Groups     []GroupChange
+	Roles      []RoleChange
+	Profiles   []ProfileChange
+	KeyAliases []KeyAlias
+	// Order says which of those parts wait for which others.
+	Order Order
 
 	// Requester is the canonical ARN of who asks for the change, if known.
 	Requester string
@@ -32,7 +29,15 @@ type Change struct {
 // OnlyClasses reports whether the change is to node classes and nothing else.
 func (c *Change) OnlyClasses() bool {
 	others := len(c.AWSAuth) + len(c.Entries) + len(c.Policies) + len(c.Groups) + len(c.Roles) + len(c.Profiles) + len(c.Unresolved)
-	return len(c.Classes) > 0 && others == 0 && c.Mode == nil
+	return len(c.Classes) > 0 && others == 0 && len(c.Modes) == 0
+}
+
+// FinalMode returns the last mode that the change sets, or nil.
+func (c *Change) FinalMode() *ModeChange {
+	if len(c.Modes) == 0 {
+		return nil
+	}
+	return &c.Modes[len(c.Modes)-1]
 }
 
 // Unresolved is a part of the input that could not be followed.
@@ -45,11 +50,8 @@ type Unresolved struct {
 	OnlyIfNeeded bool
 }
 
-// Race is a removal of aws-auth, or of its keys, that nothing orders ahead of a write.
-type Race struct {
-	Removal AWSAuthEdit
-	Write   Source
-}
+// KeyAlias names a KMS key that a change creates.
+type KeyAlias string
 
 // Discovery is the value of a discovery tag. It is empty if no such tag is set.
 type Discovery struct {
@@ -68,6 +70,8 @@ const (
 	Apply
 	// SetKeys stores Object's keys and removes those in Remove.
 	SetKeys
+	// RemoveKeys removes the keys in Remove.
+	RemoveKeys
 	// Delete removes the ConfigMap.
 	Delete
 	// Append adds Mapping at the end of its list.
@@ -100,8 +104,6 @@ type ClassChange struct {
 type ModeChange struct {
 	Mode   Mode
 	Source Source
-	// Stepwise is set if the safe order is taken: API_AND_CONFIG_MAP, then the entries, then API.
-	Stepwise bool
 }
 
 // Action is what a change does to an AWS resource.
@@ -122,8 +124,6 @@ const (
 type EntryChange struct {
 	Action Action
 	Entry  Entry
-	// BeforeMode is set if the entry is sure to be made before the mode changes.
-	BeforeMode bool
 	// MadeFor names the nodes that the entry is made for as a side effect of a setting, which leaves no choice of its type.
 	MadeFor string
 }
@@ -140,8 +140,6 @@ type PolicyChange struct {
 type GroupChange struct {
 	Action Action
 	Group  Group
-	// DeletedFirst is set on both sides of a replacement that ends the old group before it makes the new one.
-	DeletedFirst bool
 }
 
 // RoleChange acts on an IAM role.
@@ -158,7 +156,10 @@ type ProfileChange struct {
 }
 
 // Principal returns who the entry is for.
-func (e EntryChange) Principal() Principal { return PrincipalOf(e.Entry.ARN) }
+func (c EntryChange) Principal() Principal { return PrincipalOf(c.Entry.ARN) }
+
+// Writes reports whether the entry is created or changed.
+func (c EntryChange) Writes() bool { return c.Action != Remove && c.Action != Keep }
 
 // PrincipalOf returns the key of an ARN, which is zero if the ARN is no role's or user's.
 func PrincipalOf(arn string) Principal {

@@ -84,8 +84,8 @@ const (
 	ModeAPI       Mode = "API"
 )
 
-// Step returns the mode's place in that order, or -1 for an unfamiliar mode.
-func (m Mode) Step() int { return slices.Index([]Mode{ModeConfigMap, ModeBoth, ModeAPI}, m) }
+// Rank returns the mode's place in that order, or -1 for an unfamiliar mode.
+func (m Mode) Rank() int { return slices.Index([]Mode{ModeConfigMap, ModeBoth, ModeAPI}, m) }
 
 // Info is what DescribeCluster tells.
 type Info struct {

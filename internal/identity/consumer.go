@@ -97,7 +97,7 @@ func (v View) ClassConsumer(class *NodeClass) *Consumer { return v.classConsumer
 
 func (v View) classConsumer(class *NodeClass, namedByChange bool) *Consumer {
 	c := &Consumer{
-		Kind: ConsumerKind(class.Kind()), Name: class.Name, ID: class.Kind() + "/" + class.Name, Class: class, Source: class.Source,
+		Kind: ConsumerKind(class.Kind()), Name: class.Name, ID: class.ID(), Class: class, Source: class.Source,
 		Needs: Requirement{Compute: OnEC2, Windows: class.Windows, Naming: class.Naming},
 	}
 	if class.AutoMode {
@@ -159,8 +159,7 @@ func NodeConsumer(node string, role ARN) *Consumer {
 }
 
 func groupConsumer(group Group) *Consumer {
-	c := &Consumer{Kind: group.Kind.ConsumerKind(), Name: group.Name, Source: group.Source, Needs: group.Needs()}
-	c.ID = string(c.Kind) + "/" + c.Name
+	c := &Consumer{Kind: group.Kind.ConsumerKind(), Name: group.Name, ID: group.ID(), Source: group.Source, Needs: group.Needs()}
 	c.setRole(group.RoleARN)
 	return c
 }

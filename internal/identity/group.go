@@ -49,6 +49,9 @@ type Group struct {
 	Source Source   `json:"-"`
 }
 
+// ID tells the group from every other consumer.
+func (g Group) ID() string { return string(g.Kind.ConsumerKind()) + "/" + g.Name }
+
 // GroupImage is what a group's image says of its nodes. A Windows image may be a custom one too.
 type GroupImage struct {
 	Windows bool `json:"windows,omitempty"`

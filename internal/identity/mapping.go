@@ -47,6 +47,9 @@ func (m *Mapping) Matches(p Principal) bool {
 	return m.Target.Principal == p && (!p.IsRole() || !m.Target.HasPath)
 }
 
+// NamesProfile reports whether the ARN is an instance profile's.
+func (m *Mapping) NamesProfile() bool { return strings.Contains(m.ARN, ":instance-profile/") }
+
 // MeantName guesses the role behind an ARN that is no role's: padded, a session's, or a profile's.
 func (m *Mapping) MeantName() string {
 	text := strings.TrimSpace(m.ARN)

@@ -43,6 +43,9 @@ func (c *NodeClass) Kind() string {
 	return KarpenterKind
 }
 
+// ID tells the class from every other consumer.
+func (c *NodeClass) ID() string { return c.Kind() + "/" + c.Name }
+
 // Is reports whether both are the same object.
 func (c *NodeClass) Is(other *NodeClass) bool {
 	return c.Name == other.Name && c.AutoMode == other.AutoMode

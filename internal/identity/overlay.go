@@ -24,20 +24,23 @@ type Outcome struct {
 func (v View) With(change *Change) Outcome {
 	after := *v.Cluster
 	o := Outcome{View: View{&after, v.needs}, Touched: map[Principal]bool{}}
-	if change.Mode != nil || len(change.Entries)+len(change.Policies)+len(change.Groups) > 0 {
+	if len(change.Modes)+len(change.Entries)+len(change.Policies)+len(change.Groups) > 0 {
 		after.Entries, after.Policies = cloned(after.Entries), cloned(after.Policies)
 	}
 	o.applyIAM(change)
 	o.applyClasses(change.Classes)
-	if change.Mode != nil {
-		o.applyMode(v, change.Mode)
+	for _, mode := range change.Modes {
+		o.applyMode(v, mode)
 	}
 	o.applyEntries(v, change)
 	for _, edit := range change.AWSAuth {
-		o.editAWSAuth(edit)
+		if !change.undoesItsOwnWrite(edit) {
+			o.editAWSAuth(edit)
+		}
 	}
 	o.applyGroups(v, change)
-	if now, was := after.AWSAuth.Value, v.AWSAuth.Value; now != was {
+	now, was := after.AWSAuth.Value, v.AWSAuth.Value
+	if now != was {
 		for _, p := range now.changedSince(was, v.Partition()) {
 			o.Touched[p] = true
 		}
@@ -93,7 +96,8 @@ func (o *Outcome) applyIAM(change *Change) {
 		}
 		o.Profiles[strings.ToLower(c.Name)] = profile
 	}
-	for _, name := range change.KeyAliases {
+	for _, alias := range change.KeyAliases {
+		name := string(alias)
 		o.KMSKeys[name] = Is(KMSKey{ARN: name, State: keyEnabled, Symmetric: true, CustomerManaged: true})
 	}
 }
@@ -102,27 +106,23 @@ func (o *Outcome) applyClasses(changes []ClassChange) {
 	if len(changes) == 0 {
 		return
 	}
-	type key struct {
-		name     string
-		autoMode bool
-	}
-	changed := make(map[key]bool, len(changes))
+	changed := make(map[string]bool, len(changes))
 	var stored []NodeClass
 	for _, c := range changes {
-		changed[key{c.Class.Name, c.Class.AutoMode}] = true
+		changed[c.Class.ID()] = true
 		if c.Delete {
 			o.leavingClasses = append(slices.Clip(o.leavingClasses), c.Class.Name)
 		} else {
 			stored = append(stored, c.Class)
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(o.Classes.Value), func(c NodeClass) bool { return changed[key{c.Name, c.AutoMode}] })
+	kept := slices.DeleteFunc(slices.Clone(o.Classes.Value), func(c NodeClass) bool { return changed[c.ID()] })
 	o.Classes.Value = slices.Concat(kept, stored)
 }
 
-func (o *Outcome) applyMode(before View, change *ModeChange) {
-	info := before.AskInfo()
-	if info.State == Known && info.Value.Mode.Step() >= change.Mode.Step() {
+func (o *Outcome) applyMode(before View, change ModeChange) {
+	info := o.AskInfo()
+	if info.State == Known && info.Value.Mode.Rank() >= change.Mode.Rank() {
 		return
 	}
 	o.Everyone = true
@@ -137,7 +137,8 @@ func (o *Outcome) applyMode(before View, change *ModeChange) {
 	o.EntryList, o.AdminEntries, o.EntryListIsCached = Is(map[Principal]string{}), Is([]Principal{}), false
 	groups, _ := before.AskGroups()
 	for _, group := range groups {
-		if p := PrincipalOf(group.RoleARN); !group.Deleting && (o.Entries[p].State != Known || group.Windows) {
+		hasEntry := o.Entries[PrincipalOf(group.RoleARN)].State == Known
+		if !group.Deleting && (!hasEntry || group.Windows) {
 			o.createEntry(Entry{ARN: group.RoleARN, Type: group.Needs().EntryType(), Source: change.Source})
 		}
 	}
@@ -154,11 +155,13 @@ func (o *Outcome) applyEntries(before View, change *Change) {
 		return // EKS refuses entries in that mode.
 	}
 	for _, c := range change.Entries {
-		switch p := c.Principal(); c.Action {
+		p := c.Principal()
+		switch c.Action {
 		case Create, Recreate:
 			o.createEntry(c.Entry)
 		case Update:
-			if stored := before.AskEntry(p); stored.State == Known && stored.Value.Type == c.Entry.Type {
+			stored := before.AskEntry(p)
+			if stored.State == Known && stored.Value.Type == c.Entry.Type {
 				c.Entry.Created = stored.Value.Created
 				o.Entries[p], o.Touched[p] = Is(c.Entry), true
 			} else {

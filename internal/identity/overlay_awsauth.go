@@ -14,7 +14,8 @@ func (o *Outcome) editAWSAuth(edit AWSAuthEdit) {
 	case edit.Op == Delete:
 		o.AWSAuth = None[*AWSAuth]()
 	case stored.Decided() || edit.Op == Apply:
-		if stored.State == Absent && (edit.Op == Unmap || edit.Op == SetKeys && len(edit.Object.Sections) == 0) {
+		onlyRemoves := edit.Op == Unmap || edit.Op == RemoveKeys || edit.Op == SetKeys && len(edit.Object.Sections) == 0
+		if stored.State == Absent && onlyRemoves {
 			return
 		}
 		o.AWSAuth = Is(stored.Value.edited(edit))
@@ -41,6 +42,10 @@ func (a *AWSAuth) edited(edit AWSAuthEdit) *AWSAuth {
 			delete(next.Sections, key)
 		}
 		maps.Copy(next.Sections, edit.Object.Sections)
+	case RemoveKeys:
+		for _, key := range edit.Remove {
+			delete(next.Sections, key)
+		}
 	case Append, AppendIfNew:
 		if edit.Op == Append || len(next.MappingsOf(edit.Mapping.Target.Principal)) == 0 {
 			key := edit.Mapping.Key()

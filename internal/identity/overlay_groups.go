@@ -10,46 +10,71 @@ func (o *Outcome) applyGroups(before View, change *Change) {
 	o.AskGroups()
 	o.Unmapped, o.madeByEKS = map[Principal]Source{}, map[Principal]bool{}
 	o.NodeGroups.Value, o.FargateProfiles.Value = slices.Clone(o.NodeGroups.Value), slices.Clone(o.FargateProfiles.Value)
-	type key struct {
-		name string
-		kind ConsumerKind
-	}
-	at := map[key]int{}
-	for _, list := range [][]Group{o.NodeGroups.Value, o.FargateProfiles.Value} {
-		for i, group := range list {
-			at[key{group.Name, group.Kind.ConsumerKind()}] = i
-		}
-	}
-	var created []Group
-	for _, c := range change.Groups {
-		list, role := &o.NodeGroups.Value, PrincipalOf(c.Group.RoleARN)
-		if c.Group.Kind == FargateProfile {
-			list = &o.FargateProfiles.Value
-		}
-		c.Group.Deleting = c.Action == Remove
-		switch i, exists := at[key{c.Group.Name, c.Group.Kind.ConsumerKind()}]; {
-		case exists && c.Action == Update:
-			continue // Nothing that decides a group's identity can be edited.
-		case exists:
-			(*list)[i] = c.Group
-		default:
-			at[key{c.Group.Name, c.Group.Kind.ConsumerKind()}], *list = len(*list), append(*list, c.Group)
-		}
-		// A self-managed group that its role serves already is taken to exist, so nothing will map it anew.
-		if o.Touched[role] = true; c.Action != Remove && (c.Group.Kind != SelfManagedGroup || !before.serves(c.Group)) {
-			created = append(created, c.Group)
-		}
-	}
+	created := o.listGroups(before, change.Groups)
 	for _, c := range change.Groups {
 		if c.Action == Remove && c.Group.Kind != FargateProfile {
 			o.removeNodeGroup(c.Group, change)
 		}
 	}
+	overwritten := overwrittenRoles(before, change)
 	for _, group := range created {
-		if !slices.Contains(change.Overwritten, PrincipalOf(group.RoleARN)) {
+		if !overwritten[PrincipalOf(group.RoleARN)] {
 			o.mapGroup(group)
 		}
 	}
+}
+
+// listGroups puts the changed groups in the cluster's lists, and returns those whose roles will be mapped.
+func (o *Outcome) listGroups(before View, changes []GroupChange) (created []Group) {
+	at := map[string]int{}
+	for _, list := range [][]Group{o.NodeGroups.Value, o.FargateProfiles.Value} {
+		for i, group := range list {
+			at[group.ID()] = i
+		}
+	}
+	for _, c := range changes {
+		list := &o.NodeGroups.Value
+		if c.Group.Kind == FargateProfile {
+			list = &o.FargateProfiles.Value
+		}
+		c.Group.Deleting = c.Action == Remove
+		i, exists := at[c.Group.ID()]
+		switch {
+		case exists && c.Action == Update:
+			continue // Nothing that decides a group's identity can be edited.
+		case exists:
+			(*list)[i] = c.Group
+		default:
+			at[c.Group.ID()] = len(*list)
+			*list = append(*list, c.Group)
+		}
+		o.Touched[PrincipalOf(c.Group.RoleARN)] = true
+		// A self-managed group that its role serves already is taken to exist, so nothing will map it anew.
+		if c.Action != Remove && (c.Group.Kind != SelfManagedGroup || !before.serves(c.Group)) {
+			created = append(created, c.Group)
+		}
+	}
+	return created
+}
+
+// overwrittenRoles returns the roles that EKS maps for a new group, and that a mapRoles written after that leaves out.
+func overwrittenRoles(before View, change *Change) map[Principal]bool {
+	overwritten := map[Principal]bool{}
+	for _, edit := range change.AWSAuth {
+		written := edit.Object.Section(MapRoles)
+		if written.Key == "" || written.Opaque != nil {
+			continue
+		}
+		earlier := change.Order.Prerequisites(edit.Step())
+		for _, c := range change.Groups {
+			role := PrincipalOf(c.Group.RoleARN)
+			mappedEarlier := c.Action == Create && earlier.Has(c.Step()) && before.AskMode() == ModeConfigMap
+			if mappedEarlier && len(edit.Object.MappingsOf(role)) == 0 {
+				overwritten[role] = true
+			}
+		}
+	}
+	return overwritten
 }
 
 func (v View) serves(group Group) bool {
@@ -72,8 +97,10 @@ func (o *Outcome) mapGroup(group Group) {
 		}
 		return
 	}
-	if line, _ := o.AskAWSAuth().Value.Lookup(role.Principal); line == nil || o.Lacks(groupConsumer(group), line.Username, line.Groups) != 0 {
-		o.editAWSAuth(AWSAuthEdit{Op: Append, Mapping: NewMapping(role.ARN(role.Spelled), needs.Username(), needs.Groups(), group.Source)})
+	stored, _ := o.AskAWSAuth().Value.Lookup(role.Principal)
+	if stored == nil || o.Lacks(groupConsumer(group), stored.Username, stored.Groups) != 0 {
+		mapping := NewMapping(role.ARN(role.Spelled), needs.Username(), needs.Groups(), group.Source)
+		o.editAWSAuth(AWSAuthEdit{Op: Append, Mapping: mapping})
 	}
 }
 

@@ -69,6 +69,8 @@ type assembly struct {
 	// classAt and keyFrom find what an earlier input has defined.
 	classAt map[string]int
 	keyFrom map[string]*identity.Section
+	// concurrent has the removals and writes of aws-auth that may run in either order.
+	concurrent [][2]identity.Step
 }
 
 // Change applies the files, and then the what-ifs, to a cluster.
@@ -206,20 +208,30 @@ func groupNoun(fargate bool) string {
 }
 
 func (a *assembly) setMode(change identity.ModeChange) {
-	switch earlier := a.Change.Mode; {
-	case change.Mode.Step() < 0:
+	switch earlier := a.Change.FinalMode(); {
+	case change.Mode.Rank() < 0:
 		a.problems = append(a.problems, fmt.Errorf("%s: the authentication mode %q is none of CONFIG_MAP, API_AND_CONFIG_MAP and API", change.Source, change.Mode))
 	case a.New:
-	case change.Mode.Step() < a.Mode.Step():
+	case change.Mode.Rank() < a.Mode.Rank():
 		a.problems = append(a.problems, fmt.Errorf("%s: the mode cannot go back from %s to %s", change.Source, a.Mode, change.Mode))
-	case change.Mode != a.Mode && (earlier == nil || change.Mode.Step() > earlier.Mode.Step()):
-		a.Change.Mode = &change
+	case change.Mode != a.Mode && (earlier == nil || change.Mode.Rank() > earlier.Mode.Rank()):
+		a.Change.Modes = []identity.ModeChange{change}
 	}
 }
 
 // settle puts removals first, and joins the removal and the creation of one thing into its replacement.
 func (a *assembly) settle() {
 	c := &a.Change
+	for i, edit := range c.AWSAuth {
+		for _, later := range c.AWSAuth[i+1:] {
+			if edit.Step().Action != identity.Remove {
+				break
+			}
+			if !slices.Contains(a.concurrent, [2]identity.Step{edit.Step(), later.Step()}) {
+				c.Order.Require(edit.Step(), later.Step())
+			}
+		}
+	}
 	c.Entries = joinReplacements(c.Entries, func(e *identity.EntryChange) (*identity.Action, string) { return &e.Action, e.Principal().String() })
 	c.Roles = joinReplacements(c.Roles, func(r *identity.RoleChange) (*identity.Action, string) {
 		return &r.Action, identity.PrincipalOf(r.Role.ARN).String()

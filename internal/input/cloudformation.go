@@ -123,7 +123,7 @@ var stackKinds = map[string]struct {
 	"AWS::IAM::Role":                        {"role", stackResource.addRole},
 	"AWS::IAM::InstanceProfile":             {"instance profile", stackResource.addProfile},
 	"AWS::KMS::Alias": {"", func(r stackResource, a *assembly) {
-		a.Change.KeyAliases = append(a.Change.KeyAliases, r.text("AliasName"))
+		a.Change.KeyAliases = append(a.Change.KeyAliases, identity.KeyAlias(r.text("AliasName")))
 	}},
 }
 

@@ -9,7 +9,6 @@ import (
 	yaml "go.yaml.in/yaml/v3"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
 // eksctlConfig is the part of a ClusterConfig that decides identity.
@@ -64,7 +63,7 @@ func (f *Files) addEksctl(from file, root node) error {
 	if config.Metadata.Name == "" {
 		return atLine(root, "the ClusterConfig has no metadata.name")
 	}
-	if rules.HasVariable(config.Metadata.Name + config.Metadata.Region) {
+	if identity.HasVariable(config.Metadata.Name + config.Metadata.Region) {
 		return atLine(root.get("metadata", "name"), "the cluster's name or region holds a variable that was never expanded; render the file first (envsubst)")
 	}
 	if !clusterNamePattern.MatchString(config.Metadata.Name) {

@@ -49,7 +49,7 @@ func (g planning) addKubernetes(resources []*planResource) {
 			continue
 		}
 		if next != nil {
-			g.checkOverwrite(r, next)
+			g.noteGroupsFirst(r, next)
 		}
 		destroys := old != nil && slices.Contains(r.Change.Actions, tfjson.ActionDelete) && !before.get("apply_only").isTrue()
 		if destroys && old.auth != nil && !r.Change.Actions.DestroyBeforeCreate() {
@@ -58,8 +58,8 @@ func (g planning) addKubernetes(resources []*planResource) {
 		if next != nil && next.auth != nil {
 			written = append(written, authResource{r, next})
 		}
-		if destroys && (next == nil || next.class != nil) {
-			removals = append(removals, func() { g.addObject(removalOf(r, old), identity.SetKeys) })
+		if destroys && (next == nil || next.class != nil || !r.Change.Actions.DestroyBeforeCreate()) {
+			removals = append(removals, func() { g.addObject(removalOf(r, old), identity.RemoveKeys) })
 		}
 		switch {
 		case next != nil && r.Type == dataResource:

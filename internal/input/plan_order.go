@@ -9,14 +9,16 @@ import (
 
 // noteOrder marks the entries that the cluster depends on, which Terraform therefore makes before it changes the mode.
 func (g planning) noteOrder() {
-	mode := g.Change.Mode
+	mode := g.Change.FinalMode()
 	at := slices.IndexFunc(g.ResourceChanges, func(r *planResource) bool { return mode != nil && g.source(r) == mode.Source })
 	if at < 0 {
 		return
 	}
 	for i := range g.Change.Entries {
 		entry := &g.Change.Entries[i]
-		entry.BeforeMode = entry.BeforeMode || g.dependsOn(g.ResourceChanges[at], entry.Entry.Source.Address)
+		if g.dependsOn(g.ResourceChanges[at], entry.Entry.Source.Address) {
+			g.Change.Order.Require(entry.Step(), mode.Step())
+		}
 	}
 }
 
@@ -28,14 +30,11 @@ func (p *plan) dependsOn(r *planResource, address string) bool {
 	})
 }
 
-// checkOverwrite notes a mapRoles that is written after EKS has mapped a new group's role, and that leaves the role out.
-func (g planning) checkOverwrite(r *planResource, written *object) {
-	if s := written.auth.Section(identity.MapRoles); s.Key == "" || s.Opaque != nil || g.Mode != identity.ModeConfigMap {
-		return
-	}
+// noteGroupsFirst notes the groups that a write of aws-auth depends on.
+func (g planning) noteGroupsFirst(r *planResource, written *object) {
 	for _, c := range g.Change.Groups {
-		if c.Action == identity.Create && g.dependsOn(r, c.Group.Source.Address) && len(written.auth.MappingsOf(identity.PrincipalOf(c.Group.RoleARN))) == 0 {
-			g.Change.Overwritten = append(g.Change.Overwritten, identity.PrincipalOf(c.Group.RoleARN))
+		if written.auth != nil && g.dependsOn(r, c.Group.Source.Address) {
+			g.Change.Order.Require(c.Step(), written.edit(identity.SetKeys).Step())
 		}
 	}
 }
@@ -57,7 +56,13 @@ func (g planning) noteRaces(destroyed, written []authResource) {
 		if at < 0 {
 			continue
 		}
-		removal := removalOf(old.planResource, old.object).edit(identity.SetKeys)
-		g.Change.Races = append(g.Change.Races, identity.Race{Removal: removal, Write: written[at].source})
+		removal := removalOf(old.planResource, old.object).edit(identity.RemoveKeys)
+		for _, own := range written {
+			if own.planResource == old.planResource {
+				g.Change.Order.Require(own.edit(identity.SetKeys).Step(), removal.Step())
+				g.concurrent = append(g.concurrent, [2]identity.Step{removal.Step(), own.edit(identity.SetKeys).Step()})
+			}
+		}
+		g.concurrent = append(g.concurrent, [2]identity.Step{removal.Step(), written[at].edit(identity.SetKeys).Step()})
 	}
 }

@@ -199,7 +199,13 @@ func (g planning) group(action identity.Action, v values) {
 			group.Kind = identity.FargateProfile
 		}
 		group.GroupImage = identity.ManagedImage(v.get("ami_type").text(), v.get("launch_template", "0").exists())
-		g.addGroup(identity.GroupChange{Action: action, Group: group, DeletedFirst: v.resource.Change.Actions.DestroyBeforeCreate()})
+		change := identity.GroupChange{Action: action, Group: group}
+		if n := len(g.Change.Groups); n > 0 && action == identity.Create && v.resource.Change.Actions.DestroyBeforeCreate() {
+			if old := g.Change.Groups[n-1]; old.Group.Source == group.Source {
+				g.Change.Order.Require(old.Step(), change.Step())
+			}
+		}
+		g.addGroup(change)
 	}
 }
 
@@ -225,6 +231,6 @@ func (g planning) profile(action identity.Action, v values) {
 
 func (g planning) alias(action identity.Action, v values) {
 	if name := g.text(v, "name"); action != identity.Remove && name != "" {
-		g.Change.KeyAliases = append(g.Change.KeyAliases, name, "arn:"+g.Partition+":kms:"+g.Region+":"+g.Account+":"+name)
+		g.Change.KeyAliases = append(g.Change.KeyAliases, identity.KeyAlias(name), identity.KeyAlias("arn:"+g.Partition+":kms:"+g.Region+":"+g.Account+":"+name))
 	}
 }

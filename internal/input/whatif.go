@@ -3,7 +3,6 @@ package input
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
@@ -53,18 +52,29 @@ func ParseWhatIf(mode string, add, remove []string) (WhatIf, error) {
 func (w WhatIf) IsZero() bool { return w.Mode == "" && len(w.add)+len(w.remove) == 0 }
 
 func (w WhatIf) addTo(a *assembly) {
+	for _, entry := range w.remove {
+		a.Checked["access entry"]++
+		a.addEntry(identity.Remove, entry)
+	}
+	for _, entry := range w.add {
+		a.Checked["access entry"]++
+		a.addEntry(identity.Create, entry)
+	}
+	mode := identity.ModeChange{Mode: w.Mode, Source: identity.Source{Address: "--set-auth-mode"}}
 	if w.Mode != "" {
 		a.Checked["mode"] = 1
-		a.setMode(identity.ModeChange{Mode: w.Mode, Stepwise: true, Source: identity.Source{Address: "--set-auth-mode"}})
 	} else if len(w.add) > 0 && a.Mode == identity.ModeConfigMap {
-		a.setMode(identity.ModeChange{Mode: identity.ModeBoth, Stepwise: true, Source: w.add[0].Source})
+		mode = identity.ModeChange{Mode: identity.ModeBoth, Source: w.add[0].Source}
+	} else {
+		return
 	}
-	for i, entry := range slices.Concat(w.remove, w.add) {
-		a.Checked["access entry"]++
-		if i < len(w.remove) {
-			a.addEntry(identity.Remove, entry)
-		} else {
-			a.addEntry(identity.Create, entry)
+	a.setMode(mode)
+	if set := a.Change.FinalMode(); set != nil && *set == mode && mode.Mode == identity.ModeAPI {
+		if a.Mode == identity.ModeConfigMap {
+			a.Change.Modes = []identity.ModeChange{{Mode: identity.ModeBoth, Source: mode.Source}, mode}
+		}
+		for _, entry := range a.Change.Entries {
+			a.Change.Order.Require(entry.Step(), mode.Step())
 		}
 	}
 }

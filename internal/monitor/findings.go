@@ -7,29 +7,31 @@ import (
 	"strings"
 	"time"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix/render"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
-// finding is what stays the same of a finding from one audit to the next.
-type finding struct {
-	Rule     string         `json:"rule"`
-	Role     string         `json:"role,omitempty"`
-	Subject  string         `json:"subject,omitempty"`
-	Severity rules.Severity `json:"severity"`
+// openFinding is what stays the same of a finding from one audit to the next.
+type openFinding struct {
+	Rule     string           `json:"rule"`
+	Role     string           `json:"role,omitempty"`
+	Subject  string           `json:"subject,omitempty"`
+	Severity finding.Severity `json:"severity"`
 	// Despite are the services that could not be read when it was last seen, and so are not needed to see it.
 	Despite []identity.Origin `json:"despite,omitempty"`
 }
 
-func (f finding) key() string { return f.Rule + "/" + strings.ToLower(f.Role) + "/" + f.Subject }
+func (f openFinding) key() string { return f.Rule + "/" + strings.ToLower(f.Role) + "/" + f.Subject }
 
-func (f finding) labels() [3]string {
+func (f openFinding) labels() [3]string {
 	return [3]string{f.Rule, phrase.Printable(f.Role), string(f.Severity)}
 }
 
 // findings are by their keys.
-type findings map[string]finding
+type findings map[string]openFinding
 
 // observation is the outcome of one audit.
 type observation struct {
@@ -42,7 +44,7 @@ type observation struct {
 	launching bool
 }
 
-func observe(began time.Time, from []rules.Finding, failures []identity.Failure) *observation {
+func observe(began time.Time, from []finding.Finding, failures []identity.Failure) *observation {
 	o := &observation{began: began, found: findings{}, texts: map[string]string{}}
 	for _, failure := range failures {
 		if !slices.Contains(o.failing, failure.Origin) {
@@ -51,9 +53,9 @@ func observe(began time.Time, from []rules.Finding, failures []identity.Failure)
 	}
 	for i := range from {
 		f := &from[i]
-		seen := finding{f.Rule, f.Role, f.Subject, f.Severity, o.failing}
+		seen := openFinding{f.Rule, f.Role, f.Subject, f.Severity, o.failing}
 		if _, repeated := o.found[seen.key()]; !repeated {
-			o.found[seen.key()], o.texts[seen.key()] = seen, fmt.Sprintf("[%s] %s Fix: %s", f.Rule, f.Statement(), f.Fix.Summary())
+			o.found[seen.key()], o.texts[seen.key()] = seen, fmt.Sprintf("[%s] %s Fix: %s", f.Rule, f.Statement(), render.Summary(f.Fix))
 		}
 	}
 	return o
@@ -75,9 +77,9 @@ func (o *observation) after(earlier findings) findings {
 }
 
 // since returns the findings that are new or have become errors, and those that have gone.
-func (fs findings) since(earlier findings) (appeared, cleared []finding) {
+func (fs findings) since(earlier findings) (appeared, cleared []openFinding) {
 	for _, key := range slices.Sorted(maps.Keys(fs)) {
-		if old, was := earlier[key]; !was || old.Severity != rules.Error && fs[key].Severity == rules.Error {
+		if old, was := earlier[key]; !was || old.Severity != finding.Error && fs[key].Severity == finding.Error {
 			appeared = append(appeared, fs[key])
 		}
 	}

@@ -4,13 +4,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
 func TestAFindingThatAFailedReadMayHideHasNotCleared(t *testing.T) {
 	noIAM, noEKS := identity.Failure{Origin: identity.FromIAM}, identity.Failure{Origin: identity.FromEKS}
-	open := observe(time.Now(), []rules.Finding{{Rule: "role-not-mapped", Role: "node"}}, []identity.Failure{noIAM}).after(nil)
+	open := observe(time.Now(), []finding.Finding{{Rule: "role-not-mapped", Role: "node"}}, []identity.Failure{noIAM}).after(nil)
 	for _, c := range []struct {
 		name     string
 		failures []identity.Failure

@@ -37,7 +37,7 @@ func (l *Ledger) reference() corev1.ObjectReference {
 }
 
 // enter notes an audit's outcome, and returns the changes that this replica is the one to announce.
-func (l *Ledger) enter(ctx context.Context, seen *observation) (appeared, cleared []finding, err error) {
+func (l *Ledger) enter(ctx context.Context, seen *observation) (appeared, cleared []openFinding, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
 	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
@@ -48,7 +48,7 @@ func (l *Ledger) enter(ctx context.Context, seen *observation) (appeared, cleare
 	return appeared, cleared, err
 }
 
-func (l *Ledger) try(ctx context.Context, seen *observation) (appeared, cleared []finding, err error) {
+func (l *Ledger) try(ctx context.Context, seen *observation) (appeared, cleared []openFinding, err error) {
 	configMaps := l.Kube.CoreV1().ConfigMaps(l.Namespace)
 	stored, err := configMaps.Get(ctx, l.Name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/diagnose"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix/render"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
 // Formats are the values of --output.
@@ -16,12 +18,12 @@ var Formats = []string{"text", "json", "github", "sarif"}
 
 // Report is the outcome of a check or an audit.
 type Report struct {
-	Findings []rules.Finding
+	Findings []finding.Finding
 	// Summary is a sentence that counts what was looked at.
 	Summary string
 	// Rows and Chain are an audit's.
-	Rows  []rules.Row
-	Chain []rules.Link
+	Rows  []diagnose.Row
+	Chain []diagnose.Link
 	// Redact, if set, is applied to every text that may hold a value from the input.
 	Redact func(string) string
 	// Version is the guard's.
@@ -30,14 +32,14 @@ type Report struct {
 
 // entry is a finding, ready to print. Its JSON names are a promise.
 type entry struct {
-	Rule     string         `json:"rule"`
-	Severity rules.Severity `json:"severity"`
-	Message  string         `json:"message"`
-	Fix      string         `json:"fix"`
-	Role     string         `json:"role"`
-	Location string         `json:"location"`
-	File     string         `json:"file,omitempty"`
-	Line     int            `json:"line,omitempty"`
+	Rule     string           `json:"rule"`
+	Severity finding.Severity `json:"severity"`
+	Message  string           `json:"message"`
+	Fix      string           `json:"fix"`
+	Role     string           `json:"role"`
+	Location string           `json:"location"`
+	File     string           `json:"file,omitempty"`
+	Line     int              `json:"line,omitempty"`
 
 	address string
 	// briefFix does not repeat the fix of the finding before.
@@ -53,9 +55,9 @@ func (r *Report) entries() []entry {
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		entries[i] = entry{
-			Rule: f.Rule, Severity: f.Severity, Message: redact(f.Statement()), Fix: redact(f.Fix.String()), Role: phrase.Printable(redact(f.Role)),
+			Rule: f.Rule, Severity: f.Severity, Message: redact(f.Statement()), Fix: redact(render.Text(f.Fix)), Role: phrase.Printable(redact(f.Role)),
 			File: f.Location.File, Line: f.Location.Line, address: phrase.Printable(f.Location.Address), Location: phrase.Printable(f.Location.String()),
-			briefFix: redact(rules.FixAt(r.Findings, i)),
+			briefFix: redact(finding.FixAt(r.Findings, i)),
 		}
 	}
 	return entries
@@ -68,12 +70,12 @@ func (r *Report) Write(w io.Writer, format string, colour bool) error {
 	switch format {
 	case "json":
 		err = encode(&out, struct {
-			Verdict  rules.Verdict `json:"verdict"`
-			Findings []entry       `json:"findings"`
-			Summary  string        `json:"summary"`
-			Roles    []rules.Row   `json:"roles,omitzero"`
-			Chain    []rules.Link  `json:"chain,omitzero"`
-		}{rules.VerdictOf(r.Findings), r.entries(), r.Summary, r.Rows, r.Chain})
+			Verdict  finding.Verdict `json:"verdict"`
+			Findings []entry         `json:"findings"`
+			Summary  string          `json:"summary"`
+			Roles    []diagnose.Row  `json:"roles,omitzero"`
+			Chain    []diagnose.Link `json:"chain,omitzero"`
+		}{finding.VerdictOf(r.Findings), r.entries(), r.Summary, r.Rows, r.Chain})
 	case "sarif":
 		err = encode(&out, r.sarif())
 	case "github":
@@ -98,10 +100,10 @@ func encode[T any](out *bytes.Buffer, value T) error {
 func (r *Report) lastLine() string {
 	failures := 0
 	for i := range r.Findings {
-		if r.Findings[i].Severity == rules.Error {
+		if r.Findings[i].Severity == finding.Error {
 			failures++
 		}
 	}
-	return fmt.Sprintf("%s: %s, %s. %s", rules.VerdictOf(r.Findings),
+	return fmt.Sprintf("%s: %s, %s. %s", finding.VerdictOf(r.Findings),
 		phrase.Count(failures, "error"), phrase.Count(len(r.Findings)-failures, "warning"), phrase.Printable(r.Summary))
 }

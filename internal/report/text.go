@@ -7,8 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
 // palette says whether text is coloured.
@@ -32,7 +32,7 @@ func (r *Report) text(out *bytes.Buffer, p palette) {
 	r.table(out)
 	for _, e := range r.entries() {
 		colour := yellow
-		if e.Severity == rules.Error {
+		if e.Severity == finding.Error {
 			colour = red
 		}
 		if e.Location != "" {
@@ -41,7 +41,7 @@ func (r *Report) text(out *bytes.Buffer, p palette) {
 		fmt.Fprintf(out, "%s [%s]\n  %s\n  %s %s\n\n", p.paint(colour, string(e.Severity)), e.Rule, e.Message,
 			p.paint(bold, "Fix:"), strings.ReplaceAll(e.briefFix, "\n", "\n  "))
 	}
-	colour := map[rules.Verdict]string{rules.Allow: green, rules.Warn: yellow, rules.Deny: red}[rules.VerdictOf(r.Findings)]
+	colour := map[finding.Verdict]string{finding.Allow: green, finding.Warn: yellow, finding.Deny: red}[finding.VerdictOf(r.Findings)]
 	verdict, rest, _ := strings.Cut(r.lastLine(), ":")
 	out.WriteString(p.paint(colour, verdict) + ":" + rest + "\n")
 }

@@ -1,63 +1,72 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/explain"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
-// The requester, or the last visible administrator, loses access.
-var adminAccess = rule{id: "admin-access", check: func(r *review) {
-	if r.audit || r.policy.NewCluster || r.deniedBy(awsAuthUnreadableID) || slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Rule == requesterLockoutID }) {
-		return
+var adminAccess = Rule{
+	ID:      "admin-access",
+	Summary: "The requester, or the last visible administrator, loses access.",
+	doors:   onChanges,
+	supersededBy: []supersession{
+		{rule: awsAuthUnreadable.ID, onlyDenial: true},
+		{rule: requesterLockout.ID},
+	},
+	check: checkAdminAccess,
+}
+
+func checkAdminAccess(e evidence) []finding.Finding {
+	if e.Options().NewCluster {
+		return nil
 	}
-	if loss := r.requesterLoss(); loss.what != "" {
-		r.reportAWSAuth(Finding{
-			Severity: Warning, Role: loss.who.Spelled, Fix: loss.fix(),
-			Message: fmt.Sprintf("aws-auth: you (%s) would be %s, and may be unable to undo this yourself.", loss.name(), loss.what),
-		})
-		return
+	if loss := e.RequesterLoss(); loss.Loss != compare.NoLoss {
+		return []finding.Finding{e.onAWSAuth(finding.Finding{
+			Severity: finding.Warning, Role: loss.Who.Spelled, Fix: explain.KeepAccess(loss),
+			Message: "aws-auth: " + explain.RequesterLoss(loss) + ", and may be unable to undo this yourself.",
+		})}
 	}
-	names, where := r.administratorsTouched()
-	if len(names) == 0 {
-		return
+	names, where := administratorsTouched(e)
+	if len(names) == 0 || !e.LosesLastAdministrator() {
+		return nil
 	}
-	if had, _ := (administrators{View: r.before, inventory: r.inventoryBefore()}).exist(); !had {
-		return
-	}
-	if has, _ := (administrators{View: r.after.View, inventory: r.inventoryAfter(), granted: r.change.Policies}).exist(); has {
-		return
-	}
-	r.reportAWSAuth(Finding{
-		Severity: Warning, Location: where,
-		Message: "The last visible administrator (" + phrase.List(names) + ") would lose access. Only the cluster's creator, or someone who can create access entries, could get back in.",
-		Fix:     Fix{Text: "Keep one person's role with system:masters in aws-auth, or with " + identity.AdminPolicy + " on an access entry."},
-	})
-}}
+	return []finding.Finding{e.onAWSAuth(finding.Finding{
+		Severity: finding.Warning, Location: where,
+		Message: "The last visible administrator (" + phrase.List(names) + ") would lose access. " +
+			"Only the cluster's creator, or someone who can create access entries, could get back in.",
+		Fix: fix.Advice("Keep one person's role with system:masters in aws-auth, or with " + identity.AdminPolicy + " on an access entry."),
+	})}
+}
 
 // administratorsTouched names the administrators whose access the change touches, and where it does.
-func (r *review) administratorsTouched() (names []string, where identity.Source) {
-	if r.change.Mode != nil {
-		where = r.change.Mode.Source
+func administratorsTouched(e evidence) (names []string, where identity.Source) {
+	if mode := e.Change().FinalMode(); mode != nil {
+		where = mode.Source
 	}
-	for _, p := range r.touched {
-		m, _ := r.before.AskAWSAuth().Value.Lookup(p)
-		entry := r.entryChange(p)
-		revoked := slices.IndexFunc(r.change.Policies, func(c identity.PolicyChange) bool { return c.Principal == p && c.Remove })
+	policies := e.Change().Policies
+	for p := range e.Touched() {
+		mapping, _ := e.Before().AskAWSAuth().Value.Lookup(p)
+		entry := e.EntryChange(p)
+		revoked := slices.IndexFunc(policies, func(c identity.PolicyChange) bool { return c.Principal == p && c.Remove })
+		mayLosePolicy := revoked >= 0 || entry != nil && entry.Action != identity.Create
 		switch {
-		case (revoked >= 0 || entry != nil && entry.Action != identity.Create) && slices.Contains(identity.AdminEntriesFact.Ask(r.before).Value, p):
+		case mayLosePolicy && slices.Contains(identity.AdminEntriesFact.Ask(e.Before()).Value, p):
 			names = append(names, p.Kind+"/"+p.Name)
-		case m != nil && slices.Contains(m.Groups, identity.GroupMasters):
-			names = append(names, named(m))
+		case mapping != nil && slices.Contains(mapping.Groups, identity.GroupMasters):
+			names = append(names, mapping.Who())
 		default:
 			continue
 		}
 		if entry != nil {
 			where = entry.Entry.Source
 		} else if revoked >= 0 {
-			where = r.change.Policies[revoked].Source
+			where = policies[revoked].Source
 		}
 	}
 	return names, where

@@ -2,77 +2,60 @@ package rules
 
 import (
 	"fmt"
-	"time"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
-// MaxWindow is how far ahead an allow-until annotation may be.
-const MaxWindow = 24 * time.Hour
-
-// The allow-until annotation is malformed or too far ahead, and so excuses nothing.
-var allowUntil = rule{id: "allow-until", check: func(r *review) {
-	denied := VerdictOf(r.findings) == Deny
-	check := func(object, was, is string, where identity.Source) {
-		until, err := time.Parse(time.RFC3339, is)
-		if r.audit && err == nil && until.Before(r.policy.Now) {
-			r.report(Finding{
-				Severity: Warning, Location: where,
-				Message: fmt.Sprintf("%s: the annotation %s has expired. Under failurePolicy: Fail it still lets every write pass while the guard is down.", object, identity.AllowUntil),
-				Fix:     Fix{Text: "Remove it:", Commands: []string{"kubectl annotate -n kube-system configmap aws-auth " + identity.AllowUntil + "-"}},
-			})
-		}
-		if is == "" || is == was && !denied || err == nil && until.Sub(r.policy.Now) <= MaxWindow {
-			return
-		}
-		why := "more than 24 hours ahead"
-		if err != nil {
-			why = "not an RFC 3339 time"
-		}
-		r.report(Finding{
-			Severity: Warning, Location: where,
-			Message: fmt.Sprintf("%s: the annotation %s is ignored, because %s is %s.", object, identity.AllowUntil, phrase.Quote(is), why),
-			Fix:     Fix{Text: "Remove it, or give a time within the next 24 hours, such as " + SuggestedWindow(r.policy.Now) + "."},
-		})
-	}
-	if r.editsAWSAuth() {
-		was, is := r.awsAuth()
-		check(identity.AWSAuthName, windowOf(was), windowOf(is), r.awsAuthSource())
-	}
-	for i := range r.change.Classes {
-		if c := &r.change.Classes[i]; !c.Delete {
-			check(fmt.Sprintf("%s %q", c.Class.Kind(), c.Class.Name), r.before.StoredClass(c).Value.AllowUntil, c.Class.AllowUntil, c.Class.Source)
-		}
-	}
-}}
-
-// SuggestedWindow returns a value for allow-until, about an hour from now.
-func SuggestedWindow(now time.Time) string {
-	return now.Add(time.Hour).UTC().Truncate(time.Minute).Format(time.RFC3339)
+var allowUntil = Rule{
+	ID:      "allow-until",
+	Summary: "The allow-until annotation is malformed, too far ahead or expired, and so exempts nothing.",
+	doors:   everyDoor,
+	check:   checkAllowUntil,
 }
 
-// openWindow returns the excuse that an object's allow-until gives, as stored or as proposed.
-func (r *review) openWindow(values ...string) Excuse {
-	for _, value := range values {
-		if until, err := time.Parse(time.RFC3339, value); err == nil && !r.audit && until.After(r.policy.Now) && until.Sub(r.policy.Now) <= MaxWindow {
-			return Excuse{"allow-until", identity.AllowUntil + " is set to " + value}
+func checkAllowUntil(e evidence) []finding.Finding {
+	var findings []finding.Finding
+	if e.EditsAWSAuth() {
+		before, after := e.AWSAuth()
+		findings = checkAnnotation(e, identity.AWSAuthName, before.AllowUntilValue(), after.AllowUntilValue(), e.AWSAuthSource())
+	}
+	for i := range e.Change().Classes {
+		change := &e.Change().Classes[i]
+		if change.Delete {
+			continue
 		}
+		class, stored := &change.Class, e.Before().StoredClass(change).Value
+		object := fmt.Sprintf("%s %q", class.Kind(), class.Name)
+		findings = append(findings, checkAnnotation(e, object, stored.AllowUntil, class.AllowUntil, class.Source)...)
 	}
-	return Excuse{}
+	return findings
 }
 
-func (r *review) awsAuthWindow() Excuse {
-	if !r.editsAWSAuth() {
-		return Excuse{}
+func checkAnnotation(e evidence, object, before, after string, where identity.Source) []finding.Finding {
+	now := e.Options().Now
+	ignored := func(why string) []finding.Finding {
+		return []finding.Finding{{
+			Severity: finding.Warning, Location: where, OnlyBesideDenial: after == before,
+			Message: fmt.Sprintf("%s: the annotation %s is ignored, because %s is %s.", object, identity.AllowUntil, phrase.Quote(after), why),
+			Fix:     fix.Advice("Remove it, or give a time within the next 24 hours, such as " + compare.SuggestedAllowUntil(now) + "."),
+		}}
 	}
-	was, is := r.awsAuth()
-	return r.openWindow(windowOf(was), windowOf(is))
-}
-
-func windowOf(a *identity.AWSAuth) string {
-	if a == nil {
-		return ""
+	state := compare.StateOfAllowUntil(after, now)
+	switch {
+	case state == compare.Malformed:
+		return ignored("not an RFC 3339 time")
+	case state == compare.TooFarAhead:
+		return ignored("more than 24 hours ahead")
+	case state == compare.Expired && e.IsAudit():
+		return []finding.Finding{{
+			Severity: finding.Warning, Location: where, Fix: fix.New("Remove it:", fix.RemoveAllowUntil{}),
+			Message: fmt.Sprintf("%s: the annotation %s has expired. "+
+				"Under failurePolicy: Fail it still lets every write pass while the guard is down.", object, identity.AllowUntil),
+		}}
 	}
-	return a.AllowUntil
+	return nil
 }

@@ -1,11 +1,25 @@
 package rules
 
-import "github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+import (
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/explain"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
 
-// An Auto Mode node role lacks the EC2 access entry, or its policy, that EKS makes only for the built-in class.
-var autoModeEntry = rule{id: string(identity.AutoModeEntry), fix: (*review).remedy, cause: func(_ *review, b *breakage) string {
+// EKS makes the entry and its policy only for the built-in class.
+var autoModeEntry = Rule{
+	ID:      string(identity.AutoModeEntry),
+	Summary: "An Auto Mode node role lacks its EC2 access entry, or that entry's policy.",
+	doors:   everyDoor,
+	check:   eachBreakage(identity.AutoModeEntry, fix.GiveIdentity),
+	cause:   whatAutoModeLacks,
+}
+
+func whatAutoModeLacks(_ evidence, b compare.Breakage) string {
+	role := explain.Role(b.Lead())
 	if b.Faults == identity.NoAutoModePolicy {
-		return roleOf(b.lead()) + " has an EC2 access entry, but not " + identity.AutoNodePolicy + " for the whole cluster"
+		return role + " has an EC2 access entry, but not " + identity.AutoNodePolicy + " for the whole cluster"
 	}
-	return roleOf(b.lead()) + " has no access entry, and Auto Mode needs one of type EC2 with " + identity.AutoNodePolicy + "; aws-auth will not do"
-}}
+	return role + " has no access entry, and Auto Mode needs one of type EC2 with " + identity.AutoNodePolicy + "; aws-auth will not do"
+}

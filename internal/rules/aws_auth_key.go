@@ -3,33 +3,44 @@ package rules
 import (
 	"fmt"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
-const awsAuthKeyID = "aws-auth-key"
+var awsAuthKey = Rule{
+	ID:      string(compare.MapRolesMisspelled),
+	Summary: "A key of aws-auth's data is misspelled, so the authenticator never reads it.",
+	doors:   everyDoor,
+	check:   checkAWSAuthKeys,
+}
 
-// A key of aws-auth's data is misspelled, so the authenticator never reads it.
-var awsAuthKey = rule{id: awsAuthKeyID, check: func(r *review) {
-	if !r.editsAWSAuth() {
-		return
+func checkAWSAuthKeys(e evidence) []finding.Finding {
+	if !e.EditsAWSAuth() {
+		return nil
 	}
-	was, is := r.awsAuth()
+	var findings []finding.Finding
+	before, after := e.AWSAuth()
 	for _, key := range identity.DataKeys {
-		s := is.Misspelled(key)
-		if s == nil {
+		misspelled := after.Misspelled(key)
+		if misspelled == nil {
 			continue
 		}
-		f := Finding{
-			Severity: Warning, Location: s.SourceOf(0),
-			Message: fmt.Sprintf("aws-auth: the key %s is ignored, with all that is in it: the authenticator reads only %s, spelled just so.", phrase.Quote(s.Key), key),
-			Fix:     Fix{Text: "Move its items to " + key + "."},
+		f := finding.Finding{
+			Severity: finding.Warning, Location: misspelled.SourceOf(0), Fix: fix.Advice("Move its items to " + key + "."),
+			Message: fmt.Sprintf("aws-auth: the key %s is ignored, with all that is in it: the authenticator reads only %s, spelled just so.",
+				phrase.Quote(misspelled.Key), key),
 		}
-		if losses := r.losses(); key == identity.MapRoles && losses != "" {
-			f.Severity, f.Message = Error, phrase.Sentences(f.Message, losses)
-		} else if old := was.Misspelled(key); old != nil && (old.Text == s.Text || old.Text == "") {
+		lockedOut, stored := e.lockedOutRoles(compare.MapRolesMisspelled), before.Misspelled(key)
+		switch {
+		case key == identity.MapRoles && lockedOut != "":
+			f.Severity, f.Message = finding.Error, f.Message+" "+lockedOut
+		case stored != nil && (stored.Text == misspelled.Text || stored.Text == ""): // A snapshot holds no text of such a key.
 			continue
 		}
-		r.reportAWSAuth(f)
+		findings = append(findings, e.onAWSAuth(f))
 	}
-}}
+	return findings
+}

@@ -2,32 +2,55 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/explain"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-// A plan destroys one resource for aws-auth and writes another, and the destruction may come last.
-var awsAuthRace = rule{id: "aws-auth-race", check: func(r *review) {
-	for _, race := range r.change.Races {
-		if r.after.AskMode() == identity.ModeAPI {
-			return
+var awsAuthRace = Rule{
+	ID:      "aws-auth-race",
+	Summary: "A plan destroys one resource for aws-auth and writes another, and the destruction may come last.",
+	doors:   AtCheck,
+	check:   checkAWSAuthRaces,
+}
+
+func checkAWSAuthRaces(e evidence) []finding.Finding {
+	var findings []finding.Finding
+	edits := e.Change().AWSAuth
+	for i, edit := range edits {
+		removal := edit.Step()
+		if removal.Action != identity.Remove {
+			continue
 		}
-		removal := race.Removal
-		f := Finding{
-			Severity: Warning, Location: removal.Source,
-			Message: fmt.Sprintf("%s may be destroyed after %s has written aws-auth, and would take its mappings away; the apply may still succeed.",
-				removal.Source.Address, race.Write.Address),
-			Fix: Fix{Text: "Do not destroy the old resource. If only its address changes, use a moved block. Otherwise forget it, with a removed block " +
-				"that has destroy = false, and import aws-auth into the new one if that creates the ConfigMap."},
+		// The change is judged with its edits as they are listed, which holds only if the later writes wait for the removal.
+		at := slices.IndexFunc(edits[i+1:], func(later identity.AWSAuthEdit) bool {
+			return later.Step().Action != identity.Remove && !e.Change().Order.Prerequisites(later.Step()).Has(removal)
+		})
+		if at >= 0 && e.After().AskMode() != identity.ModeAPI {
+			findings = append(findings, e.onAWSAuth(race(e, removal, edits[i+1+at].Step())))
 		}
-		if removal.Source == race.Write {
-			f.Message = removal.Source.Address + " would be made anew and then destroyed, which takes the mappings out of aws-auth."
-			f.Fix.Text = "Take create_before_destroy off the resource, and off those that depend on it; or edit it in place."
-		}
-		if lost := r.lockedOutIn(r.after.With(&identity.Change{AWSAuth: []identity.AWSAuthEdit{removal}})); len(lost) > 0 {
-			f.Severity, f.Role = Error, lost[0].RoleName
-			f.Message += " Nodes would then be refused as Unauthorized, running ones too: " + consumersOf(lost) + "."
-		}
-		r.reportAWSAuth(f)
 	}
-}}
+	return findings
+}
+
+func race(e evidence, removal, write identity.Step) finding.Finding {
+	f := finding.Finding{
+		Severity: finding.Warning, Location: removal.Source,
+		Message: fmt.Sprintf("%s may be destroyed after %s has written aws-auth, and would take its mappings away; "+
+			"the apply may still succeed.", removal.Source.Address, write.Source.Address),
+		Fix: fix.Advice("Do not destroy the old resource. If only its address changes, use a moved block. Otherwise forget it, " +
+			"with a removed block that has destroy = false, and import aws-auth into the new one if that creates the ConfigMap."),
+	}
+	if removal.Source == write.Source {
+		f.Message = removal.Source.Address + " would be made anew and then destroyed, which takes the mappings out of aws-auth."
+		f.Fix = fix.Advice("Take create_before_destroy off the resource, and off those that depend on it; or edit it in place.")
+	}
+	if lockedOut := e.LockedOutIn(e.IfLast(removal)); len(lockedOut) > 0 {
+		f.Severity, f.Role = finding.Error, lockedOut[0].RoleName
+		f.Message += " Nodes would then be refused as Unauthorized, running ones too: " + explain.WithRoles(lockedOut) + "."
+	}
+	return f
+}

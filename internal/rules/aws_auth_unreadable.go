@@ -5,82 +5,75 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/explain"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
-const awsAuthUnreadableID = "aws-auth-unreadable"
+// The authenticator keeps no earlier copy of a text that it cannot parse.
+var awsAuthUnreadable = Rule{
+	ID:      string(compare.MapRolesUnreadable),
+	Summary: "mapRoles or mapUsers cannot be parsed, so every item in it is lost.",
+	doors:   everyDoor,
+	check:   checkAWSAuthUnreadable,
+}
 
-// mapRoles or mapUsers cannot be parsed. The authenticator keeps no earlier copy, so every item in it is lost.
-var awsAuthUnreadable = rule{id: awsAuthUnreadableID, check: func(r *review) {
-	if !r.editsAWSAuth() {
-		return
-	}
-	was, is := r.awsAuth()
-	for i, s := range is.Lists() {
-		old, why := was.Lists()[i], whyUnreadable(s)
-		if why == "" || s.Text == old.Text {
-			continue
-		}
-		r.fresh = true
-		f := Finding{Severity: Error, Subject: s.Key, Location: s.SourceOf(errorLine(s.Unreadable)), Fix: fixUnreadable(s)}
-		effect := "The authenticator " + r.tense("would drop", "drops") + " every item in it."
+func checkAWSAuthUnreadable(e evidence) []finding.Finding {
+	var findings []finding.Finding
+	for s := range e.UnreadableSections() {
+		effect := "The authenticator " + e.tense("would drop", "drops") + " every item in it."
 		switch {
-		case r.after.AskMode() == identity.ModeAPI:
-			f.Severity, effect = Warning, "In API mode nothing reads it."
+		case s.Ground == compare.NoGround:
+			effect = "In API mode nothing reads it."
 		case s.Opaque != nil:
 			effect = "The guard will not parse it, and the authenticator may run out of memory on it."
 		}
-		if r.restore {
-			f.Excuse = Excuse{"repair", "this change restores aws-auth"}
-		} else if whyUnreadable(old) != "" {
-			f.Excuse = Excuse{"repair", "it was unreadable already"}
+		f := finding.Finding{
+			Severity: explain.Severity(s.Verdict), Exemption: explain.Exemption(s.Verdict), Subject: s.Key, Location: s.SourceOf(0),
+			Message: fmt.Sprintf("aws-auth: %s is unreadable: %s. %s", s.Key, whyUnreadable(s.Section), effect),
+			Fix:     fix.Advice(howToMakeReadable(s.Section)),
 		}
-		f.Message = fmt.Sprintf("aws-auth: %s is unreadable: %s. %s", s.Key, why, effect)
+		if s.Unreadable != nil {
+			f.Location = s.SourceOf(s.Unreadable.Line)
+		}
 		if s.Key == identity.MapRoles {
-			f.Message = phrase.Sentences(f.Message, r.losses())
+			f.Message = phrase.Sentences(f.Message, e.lockedOutRoles(compare.MapRolesUnreadable))
 		}
-		r.reportAWSAuth(f)
+		findings = append(findings, e.onAWSAuth(f))
 	}
-}}
+	return findings
+}
+
+var bareTemplate = regexp.MustCompile(`(?m)(?:: |- )\s*(\{\{.*)$`)
 
 func whyUnreadable(s *identity.Section) string {
-	if s.Opaque != nil && s.Opaque.Origin == identity.FromGuard {
+	switch {
+	case s.Opaque != nil:
 		return s.Opaque.Reason
-	}
-	if s.Unreadable == nil {
-		return ""
-	}
-	if s.Unreadable.Line == 0 && bareTemplate.MatchString(s.Text) {
+	case s.Unreadable.Line == 0 && bareTemplate.MatchString(s.Text):
 		return "a value starts with an unquoted {{, which YAML takes for a map"
 	}
 	kept, ellipsis := phrase.Shorten(s.Unreadable.Error())
 	return kept + ellipsis
 }
 
-var bareTemplate = regexp.MustCompile(`(?m)(?:: |- )\s*(\{\{.*)$`)
-
-func errorLine(err *identity.SyntaxError) int {
-	if err == nil {
-		return 0
-	}
-	return err.Line
-}
-
-func fixUnreadable(s *identity.Section) Fix {
+func howToMakeReadable(s *identity.Section) string {
 	if s.Opaque != nil {
-		return Fix{Text: s.Opaque.Fix}
+		return s.Opaque.Fix
 	}
-	lineAt := func(offset int) string { return s.Place(strings.Count(s.Text[:offset], "\n") + 1) }
+	placeOf := func(offset int) string { return s.Place(strings.Count(s.Text[:offset], "\n") + 1) }
 	if at := bareTemplate.FindStringSubmatchIndex(s.Text); at != nil {
-		return Fix{Text: fmt.Sprintf("Put quotes around the value at %s: %s", lineAt(at[2]), phrase.Quote(strings.TrimSpace(s.Text[at[2]:at[3]])))}
+		return fmt.Sprintf("Put quotes around the value at %s: %s", placeOf(at[2]), phrase.Quote(strings.TrimSpace(s.Text[at[2]:at[3]])))
 	}
 	if at := strings.IndexByte(s.Text, '\t'); at >= 0 {
-		return Fix{Text: "Indent with spaces: there is a tab at " + lineAt(at) + "."}
+		return "Indent with spaces: there is a tab at " + placeOf(at) + "."
 	}
-	shape := `Each item starts with "- ", and its fields line up under the first one.`
-	if line := errorLine(s.Unreadable); line > 0 {
-		return Fix{Text: "Correct the YAML at " + s.Place(line) + ". " + shape}
+	const shape = `Each item starts with "- ", and its fields line up under the first one.`
+	if s.Unreadable.Line > 0 {
+		return "Correct the YAML at " + s.Place(s.Unreadable.Line) + ". " + shape
 	}
-	return Fix{Text: "Write " + s.Key + " as a YAML list. " + shape}
+	return "Write " + s.Key + " as a YAML list. " + shape
 }

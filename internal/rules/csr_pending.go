@@ -1,14 +1,16 @@
 package rules
 
-const csrPendingID = "csr-pending"
+import "github.com/eks-auth-guard/eks-auth-guard/internal/diagnose"
 
-// A serving request from the right node has waited for minutes, or was refused.
-var csrPending = rule{id: csrPendingID, check: func(r *review) {
-	r.reportSymptoms(func(_ symptom, signs string) Finding {
-		return Finding{
-			Message: signs + " Identity is not the cause: the request came from the node itself. Until it is issued, kubectl logs and exec fail there.",
-			Fix: Fix{Text: "In a burst, wait. Otherwise see that the names and addresses in the request are the instance's own, " +
-				"and that the cluster's IAM role may call ec2:DescribeInstances; then ask AWS, whose approver this is."},
-		}
-	})
-}}
+var csrPending = Rule{
+	ID:      "csr-pending",
+	Summary: "A serving request from the right node has waited for minutes, or was refused.",
+	doors:   AtAudit,
+	check:   eachOutbreak(diagnose.CSRWaiting, wordCSRPending),
+}
+
+func wordCSRPending(evidence, diagnose.Symptom) (meaning, advice string) {
+	meaning = "Identity is not the cause: the request came from the node itself. Until it is issued, kubectl logs and exec fail there."
+	return meaning, "In a burst, wait. Otherwise see that the names and addresses in the request are the instance's own, " +
+		"and that the cluster's IAM role may call ec2:DescribeInstances; then ask AWS, whose approver this is."
+}

@@ -3,31 +3,49 @@ package rules
 import (
 	"fmt"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-// A working entry is deleted and made again, and nothing covers its nodes in between.
-var entryGap = rule{id: "entry-gap", check: func(r *review) {
+var entryGap = Rule{
+	ID:      "entry-gap",
+	Summary: "A working access entry is deleted and made again, and does not exist for a moment.",
+	doors:   AtCheck,
+	check:   checkEntryGaps,
+}
+
+func checkEntryGaps(e evidence) []finding.Finding {
+	var findings []finding.Finding
 	reported := map[identity.Principal]bool{}
-	for _, p := range r.pairs {
-		if p.was == nil || p.is == nil || p.is.Kind == identity.KindMapping || p.was.Health() != identity.Working ||
-			p.was.Identity.Via != identity.ViaEntry || reported[p.is.Role] || r.broken[p.is.Role] {
+	for p := range e.Pairs() {
+		if !p.Remains() || !worksByEntry(p.Before) {
 			continue
 		}
-		change := r.entryChange(p.was.Role)
-		if change == nil || change.Action != identity.Recreate {
+		role, entry := p.After.Role, e.EntryChange(p.Before.Role)
+		replaced := entry != nil && entry.Action == identity.Recreate
+		if !replaced || reported[role] || e.IsBroken(role) {
 			continue
 		}
-		reported[p.is.Role] = true
-		effect := "its nodes cannot log in, and may turn NotReady"
-		if id := p.was.Identity; id.Mode == identity.ModeBoth && id.Mapping != nil && r.before.Lacks(p.was.Consumer, id.Mapping.Username, id.Mapping.Groups) == 0 {
-			effect = "its nodes rest on the role's line in aws-auth alone"
-		}
-		r.report(Finding{
-			Severity: Warning, Role: p.is.RoleName, Location: change.Entry.Source,
-			Message: fmt.Sprintf("%s: the access entry of role %s would be deleted and made again. In the gap, or for longer if the apply fails there, %s.",
-				p.is, p.is.RoleName, effect),
-			Fix: Fix{Text: "If only the resource's address changes, use a moved block. Otherwise apply it on its own, at a quiet time."},
+		reported[role] = true
+		findings = append(findings, finding.Finding{
+			Severity: finding.Warning, Role: p.After.RoleName, Location: entry.Entry.Source,
+			Message: fmt.Sprintf("%s: the access entry of role %s would be deleted and made again. "+
+				"In the gap, or for longer if the apply fails there, %s.", p.After, p.After.RoleName, withoutItsEntry(e, p.Before)),
+			Fix: fix.Advice("If only the resource's address changes, use a moved block. Otherwise apply it on its own, at a quiet time."),
 		})
 	}
-}}
+	return findings
+}
+
+func worksByEntry(a *identity.Assessment) bool {
+	return a.Kind != identity.KindMapping && a.Health() == identity.Working && a.Identity.Via == identity.ViaEntry
+}
+
+func withoutItsEntry(e evidence, a *identity.Assessment) string {
+	m := a.Identity.Mapping
+	if a.Identity.Mode == identity.ModeBoth && m != nil && e.Before().Lacks(a.Consumer, m.Username, m.Groups) == 0 {
+		return "its nodes rest on the role's line in aws-auth alone"
+	}
+	return "its nodes cannot log in, and may turn NotReady"
+}

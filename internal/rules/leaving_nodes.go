@@ -1,17 +1,31 @@
 package rules
 
-import "github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
+import (
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/explain"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
+)
 
-const leavingNodesID = "leaving-nodes"
+// eksctl unmaps a group while it deletes it.
+var leavingNodes = Rule{
+	ID:      string(compare.OnlyLeavingNodes),
+	Summary: "Only nodes that are cordoned or being deleted are broken.",
+	doors:   everyDoor,
+	check:   checkLeavingNodes,
+}
 
-// Only nodes that are cordoned or being deleted are broken: eksctl unmaps a group while it deletes it.
-var leavingNodes = rule{id: leavingNodesID, check: func(r *review) {
-	for _, b := range r.ofRule() {
-		consumers := b.consumers()
-		r.report(Finding{
-			Severity: Warning, Role: b.lead().RoleName, Location: b.location, window: b.window,
-			Message: phrase.Sentences(headline(consumers)+", cordoned or being deleted: "+r.causeOf(b)+".", r.consequence(b), others(consumers)),
-			Fix:     Fix{Text: "Nothing, if these nodes are on their way out. If they are to come back, the role must keep its node identity."},
+func checkLeavingNodes(e evidence) []finding.Finding {
+	var findings []finding.Finding
+	for _, b := range e.BreakagesOf(compare.OnlyLeavingNodes) {
+		nodes := explain.Consumers(b)
+		findings = append(findings, finding.Finding{
+			Severity: finding.Warning, Role: b.Lead().RoleName, Location: b.Location, AllowUntil: b.AllowUntil,
+			Message: phrase.Sentences(nodes[0]+", cordoned or being deleted: "+e.causeOf(b)+".",
+				explain.Consequence(e.Comparison, b), explain.AlsoAffects(nodes)),
+			Fix: fix.Advice("Nothing, if these nodes are on their way out. If they are to come back, the role must keep its node identity."),
 		})
 	}
-}}
+	return findings
+}

@@ -4,57 +4,76 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-// Entries are made and the mode is switched in an order that EKS refuses, or that locks nodes out on the way. A switch cannot be undone.
-var modeOrder = rule{id: "mode-order", check: func(r *review) {
-	r.checkEntriesAllowed()
-	mode := r.change.Mode
-	if mode == nil || mode.Mode != identity.ModeAPI || mode.Stepwise || r.policy.NewCluster || !r.after.Everyone {
-		return
-	}
-	if r.before.AskMode() == identity.ModeConfigMap {
-		r.report(Finding{
-			Severity: Error, Location: mode.Source,
-			Message: "The mode would go from CONFIG_MAP straight to API, which EKS refuses: the apply would fail part of the way through.",
-			Fix:     Fix{Text: "Apply API_AND_CONFIG_MAP first, with the access entries. Set API in a second apply."},
-		})
-		return
-	}
-	between := &identity.Change{Mode: mode, Roles: r.change.Roles, Entries: slices.DeleteFunc(slices.Clone(r.change.Entries),
-		func(c identity.EntryChange) bool {
-			return (c.Action == identity.Create || c.Action == identity.Update) && !c.BeforeMode
-		})}
-	halfway, reported := r.before.With(between), map[identity.Principal]bool{}
-	for _, p := range r.pairs {
-		if p.was == nil || p.is == nil || p.was.Health() != identity.Working || p.is.Leaving || reported[p.was.Role] || r.broken[p.was.Role] {
-			continue
-		}
-		entry := r.entryChange(p.was.Role)
-		if entry == nil || halfway.Assess(p.was.Consumer).Faults&identity.NoLogin == 0 {
-			continue
-		}
-		reported[p.was.Role] = true
-		r.report(Finding{
-			Severity: Error, Role: p.was.RoleName, Location: mode.Source,
-			Message: fmt.Sprintf("%s: the mode may become API before %s gives role %s its access entry. Its nodes would be locked out in between, "+
-				"and for longer if the apply stops there; the switch cannot be undone.", p.was, entry.Entry.Source.Address, p.was.RoleName),
-			Fix: Fix{Text: "Use two applies: first the entry, with the mode still API_AND_CONFIG_MAP, then the mode."},
-		})
-	}
-}}
+// A switch of the mode cannot be undone.
+var modeOrder = Rule{
+	ID:      "mode-order",
+	Summary: "Entries are made and the mode is switched in an order that EKS refuses, or that locks nodes out on the way.",
+	doors:   AtCheck,
+	check:   checkModeOrder,
+}
 
-func (r *review) checkEntriesAllowed() {
-	at := slices.IndexFunc(r.change.Entries, func(c identity.EntryChange) bool { return c.Action != identity.Remove && c.Action != identity.Keep })
-	if at < 0 || r.after.AskMode() != identity.ModeConfigMap {
-		return
+func checkModeOrder(e evidence) []finding.Finding {
+	findings := entriesInConfigMapMode(e)
+	mode := e.Change().FinalMode()
+	entersAPIMode := mode != nil && mode.Mode == identity.ModeAPI && e.AffectsEveryone()
+	switch {
+	case !entersAPIMode || e.Options().NewCluster:
+		return findings
+	case e.Before().AskMode() == identity.ModeConfigMap && len(e.Change().Modes) == 1:
+		return append(findings, finding.Finding{
+			Severity: finding.Error, Location: mode.Source,
+			Message: "The mode would go from CONFIG_MAP straight to API, which EKS refuses: the apply would fail part of the way through.",
+			Fix:     fix.Advice("Apply API_AND_CONFIG_MAP first, with the access entries. Set API in a second apply."),
+		})
 	}
-	entry := r.change.Entries[at].Entry
-	r.report(Finding{
-		Severity: Error, Role: identity.LastSegment(entry.ARN), Location: entry.Source,
+	return append(findings, entriesThatMayComeTooLate(e, mode.Step())...)
+}
+
+func entriesInConfigMapMode(e evidence) []finding.Finding {
+	at := slices.IndexFunc(e.Change().Entries, identity.EntryChange.Writes)
+	if at < 0 || e.After().AskMode() != identity.ModeConfigMap {
+		return nil
+	}
+	entry := e.Change().Entries[at].Entry
+	name := identity.LastSegment(entry.ARN)
+	return []finding.Finding{{
+		Severity: finding.Error, Role: name, Location: entry.Source,
 		Message: fmt.Sprintf("%s would get %s, but the mode is CONFIG_MAP, in which EKS refuses entries: the apply would fail there.",
-			identity.LastSegment(entry.ARN), entryOf(&entry)),
-		Fix: Fix{Text: "Set the cluster's authentication mode to API_AND_CONFIG_MAP, which cannot be undone, or map the role in aws-auth instead."},
-	})
+			name, entry.Describe()),
+		Fix: fix.Advice("Set the cluster's authentication mode to API_AND_CONFIG_MAP, which cannot be undone, " +
+			"or map the role in aws-auth instead."),
+	}}
+}
+
+func entriesThatMayComeTooLate(e evidence, toAPI identity.Step) []finding.Finding {
+	var findings []finding.Finding
+	inTime, between := e.Change().Order.Prerequisites(toAPI), e.AtWorstAfter(toAPI)
+	reported := map[identity.Principal]bool{}
+	for p := range e.Pairs() {
+		if !p.Remains() || p.Before.Health() != identity.Working || p.After.Leaving {
+			continue
+		}
+		consumer, entry := p.Before.Consumer, e.EntryChange(p.Before.Role)
+		mayBeLate := entry != nil && !inTime.Has(entry.Step())
+		if !mayBeLate || reported[consumer.Role] || e.IsBroken(consumer.Role) {
+			continue
+		}
+		if between.Assess(consumer).Faults&identity.NoLogin == 0 {
+			continue
+		}
+		reported[consumer.Role] = true
+		findings = append(findings, finding.Finding{
+			Severity: finding.Error, Role: consumer.RoleName, Location: toAPI.Source,
+			Message: fmt.Sprintf("%s: the mode may become API before %s gives role %s its access entry. "+
+				"Its nodes would be locked out in between, and for longer if the apply stops there; the switch cannot be undone.",
+				consumer, entry.Entry.Source.Address, consumer.RoleName),
+			Fix: fix.Advice("Use two applies: first the entry, with the mode still API_AND_CONFIG_MAP, then the mode."),
+		})
+	}
+	return findings
 }

@@ -1,21 +1,24 @@
 package rules
 
 import (
-	"strings"
-
+	"github.com/eks-auth-guard/eks-auth-guard/internal/diagnose"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/explain"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
-const nodeGroupHealthID = "node-group-health"
+var nodeGroupHealth = Rule{
+	ID:      "node-group-health",
+	Summary: "A managed node group reports health issues, and no fault of its role explains them.",
+	doors:   AtAudit,
+	check:   eachOutbreak(diagnose.GroupUnhealthy, wordGroupHealth),
+}
 
-// A managed node group reports health issues, and no fault of its role explains them.
-var nodeGroupHealth = rule{id: nodeGroupHealthID, check: func(r *review) {
-	r.reportSymptoms(func(first symptom, signs string) Finding {
-		f := Finding{Message: phrase.Sentences(signs, identityVerdict(first.consumer)), Fix: Fix{Text: "Follow EKS's message, and the activity of the group's Auto Scaling group."}}
-		if strings.Contains(signs, "NodeCreationFailure") || strings.Contains(signs, "LaunchFailure") {
-			evidence, fix := r.keySuspect(first.consumer)
-			f.Message, f.Fix.Text = phrase.Sentences(f.Message, evidence), phrase.Sentences(f.Fix.Text, "If instances run, read their kubelet's log.", fix)
-		}
-		return f
-	})
-}}
+func wordGroupHealth(e evidence, s diagnose.Symptom) (meaning, advice string) {
+	meaning = explain.WhetherIdentityIsTheCause(s.Consumer)
+	advice = "Follow EKS's message, and the activity of the group's Auto Scaling group."
+	if s.Launch != diagnose.FailedToLaunchOrJoin {
+		return meaning, advice
+	}
+	keys, keyAdvice := diagnose.SuspectKeys(e.After(), s.Consumer)
+	return phrase.Sentences(meaning, keys), phrase.Sentences(advice, "If instances run, read their kubelet's log.", keyAdvice)
+}

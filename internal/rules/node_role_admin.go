@@ -3,26 +3,41 @@ package rules
 import (
 	"fmt"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-// A node role is in system:masters, which makes an administrator of every pod that can reach the instance's credentials.
-var nodeRoleAdmin = rule{id: "node-role-admin", check: func(r *review) {
+var nodeRoleAdmin = Rule{
+	ID:      "node-role-admin",
+	Summary: "A node role is in system:masters, and so is every pod that can reach the instance's credentials.",
+	doors:   everyDoor,
+	check:   checkNodeRoleAdmin,
+}
+
+func checkNodeRoleAdmin(e evidence) []finding.Finding {
+	var findings []finding.Finding
 	reported := map[identity.Principal]bool{}
-	for _, p := range r.pairs {
-		if p.is == nil || reported[p.is.Role] || r.broken[p.is.Role] {
+	for p := range e.Pairs() {
+		if !becomesMaster(p) || reported[p.After.Role] || e.IsBroken(p.After.Role) {
 			continue
 		}
-		line := p.is.Identity.Mapping
-		if p.is.Identity.Via != identity.ViaMapping || !p.is.Identity.In(identity.GroupMasters) || p.was != nil && p.was.Identity.In(identity.GroupMasters) {
-			continue
-		}
-		reported[p.is.Role] = true
-		r.reportAWSAuth(Finding{
-			Severity: Warning, Role: p.is.RoleName, Location: line.Source(),
-			Message: fmt.Sprintf("aws-auth %s: node role %s is in system:masters, so any pod that reaches a node's credentials is a cluster administrator.",
-				line.Place(), p.is.RoleName),
-			Fix: Fix{Text: "Take system:masters out of its groups: nodes do not need it. Anything else that relies on it needs a separate role first."},
-		})
+		reported[p.After.Role] = true
+		mapping := p.After.Identity.Mapping
+		findings = append(findings, e.onAWSAuth(finding.Finding{
+			Severity: finding.Warning, Role: p.After.RoleName, Location: mapping.Source(),
+			Message: fmt.Sprintf("aws-auth %s: node role %s is in system:masters, "+
+				"so any pod that reaches a node's credentials is a cluster administrator.", mapping.Place(), p.After.RoleName),
+			Fix: fix.Advice("Take system:masters out of its groups: nodes do not need it. " +
+				"Anything else that relies on it needs a separate role first."),
+		}))
 	}
-}}
+	return findings
+}
+
+func becomesMaster(p compare.Pair) bool {
+	was := p.Before != nil && p.Before.Identity.In(identity.GroupMasters)
+	is := p.After != nil && p.After.Identity.Via == identity.ViaMapping && p.After.Identity.In(identity.GroupMasters)
+	return is && !was
+}

@@ -1,11 +1,14 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/explain"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
@@ -13,129 +16,156 @@ import (
 // NotChecked is the ID of the rule that reports what a failed read left undecided.
 const NotChecked = "not-checked"
 
+// Unknown is never taken for absent, nor for fine.
+var notChecked = Rule{
+	ID:           NotChecked,
+	Summary:      "A fact or a part of the input that the verdict needs could not be read.",
+	doors:        everyDoor,
+	supersededBy: []supersession{{rule: awsAuthUnreadable.ID, onlyDenial: true, except: isOnUnresolvedInput}},
+	check:        checkUnchecked,
+}
+
+const unresolvedInput = "input"
+
+func isOnUnresolvedInput(f finding.Finding) bool { return f.Subject == unresolvedInput }
+
 // Unchecked returns the warning for a failure that is tied to no consumer.
-func Unchecked(why identity.Failure) Finding {
-	return Finding{Rule: NotChecked, Severity: Warning, Failure: &why, Message: "Not checked: " + why.Reason + ".", Fix: Fix{Text: why.Fix}}
+func Unchecked(why identity.Failure) finding.Finding {
+	return finding.Finding{
+		Rule: NotChecked, Severity: finding.Warning, Failure: &why, Message: "Not checked: " + why.Reason + ".", Fix: fix.Advice(why.Fix),
+	}
 }
 
-// unsure is something that could not be checked.
-type unsure struct {
-	role           identity.Principal
-	roleName, what string
-	location       identity.Source
-	failedReads    identity.FailedReads
-	excuse, window Excuse
-	// likely is what the facts at hand suggest.
-	likely string
-}
-
-func (r *review) noteUnsure(p pair, failedReads identity.FailedReads, likely *breakage) {
-	a := p.is
-	b := &breakage{Problem: identity.Problem{Faults: identity.NoLogin}, pairs: []pair{p}}
-	r.blame(b)
-	u := unsure{a.Role, a.RoleName, a.String(), b.location, failedReads, r.excuse(p), b.window, ""}
-	switch {
-	case a.Kind == identity.KindMapping:
-		u.what = "role " + a.RoleName
-	case a.RoleName != "":
-		u.what += " (role " + a.RoleName + ")"
+func checkUnchecked(e evidence) []finding.Finding {
+	severity := finding.Warning
+	if e.policy.DenyUnknown {
+		severity = finding.Error
 	}
-	line := a.Identity.Mapping
-	switch {
-	case likely != nil:
-		u.likely = "On the last known facts, " + r.causeOf(likely) + "."
-	case !a.Undecided || a.Role.IsZero() || a.Role.Account == identity.UnknownAccount || a.Identity.Entry != nil || !r.after.AWSAuth.Decided():
-	case line == nil && len(a.Mappings) > 0:
-		u.likely = "Its item cannot match: " + r.whyNoMatch(a.Mappings[0]) + "."
-	case line == nil && !slices.ContainsFunc(failedReads, func(d identity.FailedRead) bool { return d.Origin != identity.FromEKS }):
-		u.likely = "Role " + a.RoleName + " is not in aws-auth, so it needs an access entry."
-	case line != nil && r.after.Lacks(a.Consumer, line.Username, line.Groups) != 0:
-		u.likely = fmt.Sprintf("Unless an access entry covers role %s, its nodes will not work with the username %s and the groups %s.",
-			a.RoleName, phrase.Quote(line.Username), phrase.QuotedList(line.Groups))
-	}
-	r.unsure = append(r.unsure, u)
-}
-
-// A fact that the verdict needs could not be read. Unknown is never taken for absent, nor for fine.
-var notChecked = rule{id: NotChecked, check: func(r *review) {
-	usual := Warning
-	if r.policy.DenyUnknown {
-		usual = Error
-	}
-	gaps := slices.DeleteFunc(slices.Clone(r.change.Unresolved), func(gap identity.Unresolved) bool { return gap.OnlyIfNeeded })
-	for _, gap := range gaps {
-		f := Unchecked(gap.Failure)
-		f.Severity, f.Location = usual, gap.Source
-		r.report(f)
-	}
-
-	// One failure is one finding, however many consumers it leaves undecided.
-	type cause struct {
-		failure        identity.Failure
-		severity       Severity
-		excuse, window Excuse
-	}
-	var order []cause
-	grouped := map[cause][]unsure{}
-	for _, u := range r.unsure {
-		if r.denied(u.roleName) || !r.audit && r.deniedBy(awsAuthUnreadableID) || u.failedReads[0].Origin == identity.FromGuard && r.reportedUnreadable(u.failedReads[0].Reason) {
-			continue
-		}
-		if slices.ContainsFunc(gaps, func(gap identity.Unresolved) bool { return gap.Failure == rootFailure(u.failedReads) }) {
-			continue
-		}
-		key := cause{rootFailure(u.failedReads), r.policy.severity(NotChecked, u.roleName, usual), u.excuse, u.window}
-		if key.severity != Error {
-			key.excuse, key.window = Excuse{}, Excuse{}
-		}
-		if grouped[key] == nil {
-			order = append(order, key)
-		}
-		grouped[key] = append(grouped[key], u)
-	}
-	for _, key := range order {
-		var things, likely []string
-		roles := map[string]bool{}
-		first := grouped[key][0]
-		for _, u := range grouped[key] {
-			if likely = append(likely, u.likely); !roles[u.roleName] || u.what != "role "+u.roleName {
-				things = append(things, u.what)
-			}
-			roles[u.roleName] = true
-		}
-		f := Finding{
-			Rule: NotChecked, Severity: key.severity, Excuse: key.excuse, window: key.window, Location: first.location,
-			Failure: &key.failure, Fix: Fix{Text: key.failure.Fix},
-			Message: phrase.Sentences(headline(things)+" could not be checked: "+key.failure.Reason+".", cmp.Or(likely...), others(things)),
-		}
-		if r.editsAWSAuth() && !r.audit && r.after.AWSAuth.State == identity.Absent {
-			f.Message = "aws-auth would be deleted, and " + f.Message
-		}
-		if len(roles) == 1 {
-			f.Role = first.roleName
-		}
-		if r.policy.excuse(&f); f.Severity != Off {
-			r.findings = append(r.findings, f)
+	var findings []finding.Finding
+	reported := map[identity.Failure]bool{}
+	for _, part := range e.Change().Unresolved {
+		if !part.OnlyIfNeeded {
+			f := Unchecked(part.Failure)
+			f.Severity, f.Location, f.Subject = severity, part.Source, unresolvedInput
+			findings, reported[part.Failure] = append(findings, f), true
 		}
 	}
-}}
-
-// rootFailure picks the failure that the others most likely follow from: DescribeCluster's comes first.
-func rootFailure(failedReads identity.FailedReads) identity.Failure {
-	at := slices.IndexFunc(failedReads, func(d identity.FailedRead) bool { return d.Action == identity.DescribeCluster })
-	if at < 0 {
-		at = slices.IndexFunc(failedReads, func(d identity.FailedRead) bool { return d.Origin.IsCore() })
-	}
-	return failedReads[max(at, 0)].Failure
-}
-
-// denied reports whether a denial for the role stands without the missing facts.
-func (r *review) denied(role string) bool {
-	return role != "" && slices.ContainsFunc(r.breakages, func(b *breakage) bool {
-		return b.severity == Error && b.excuse.Kind == "" && strings.EqualFold(b.lead().RoleName, role) && r.policy.severity(b.rule, role, Error) == Error
+	unchecked := slices.DeleteFunc(e.Unchecked(), func(u compare.Unchecked) bool {
+		return reported[u.RootFailure()] || isDeniedAnyway(e, u.Role) || followsFromUnreadableText(e, u)
 	})
+	for _, group := range byFailure(e, unchecked, severity) {
+		findings = append(findings, couldNotBeChecked(e, group, severity))
+	}
+	return findings
 }
 
-func (r *review) reportedUnreadable(reason string) bool {
-	return slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Rule == awsAuthUnreadableID && strings.Contains(f.Message, reason) })
+// isDeniedAnyway reports whether a denial for the role stands without the missing facts.
+func isDeniedAnyway(e evidence, role string) bool {
+	if role == "" {
+		return false
+	}
+	for b := range e.Breakages() {
+		deniesRole := b.Denies() && strings.EqualFold(b.Lead().RoleName, role)
+		if deniesRole && e.policy.Overrides.Severity(string(b.ReportAs), role, finding.Error) == finding.Error {
+			return true
+		}
+	}
+	return false
+}
+
+// followsFromUnreadableText reports whether the failure is a text that the guard will not parse, which has its own rule.
+func followsFromUnreadableText(e evidence, u compare.Unchecked) bool {
+	for s := range e.UnreadableSections() {
+		if s.Opaque != nil && *s.Opaque == u.FailedReads[0].Failure {
+			return e.isOn(awsAuthUnreadable.ID, "")
+		}
+	}
+	return false
+}
+
+// byFailure makes one finding of one failure, however much it leaves undecided, as long as all of that weighs the same.
+func byFailure(e evidence, unchecked []compare.Unchecked, usual finding.Severity) [][]compare.Unchecked {
+	type alike struct {
+		failure    identity.Failure
+		severity   finding.Severity
+		repair     bool
+		allowUntil string
+	}
+	var groups [][]compare.Unchecked
+	at := map[alike]int{}
+	for _, u := range unchecked {
+		key := alike{failure: u.RootFailure(), severity: e.policy.Overrides.Severity(NotChecked, u.Role, usual)}
+		if key.severity == finding.Error {
+			key.repair, key.allowUntil = u.Repair, u.AllowUntil
+		}
+		if _, seen := at[key]; !seen {
+			at[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[at[key]] = append(groups[at[key]], u)
+	}
+	return groups
+}
+
+func couldNotBeChecked(e evidence, group []compare.Unchecked, severity finding.Severity) finding.Finding {
+	var things []string
+	likely, roles := "", map[string]bool{}
+	for _, u := range group {
+		switch {
+		case u.What != "":
+			things = append(things, u.What)
+		case !roles[u.Role]:
+			things = append(things, "role "+u.Role)
+		}
+		roles[u.Role] = true
+		if likely == "" {
+			likely = whatIsLikely(e, u)
+		}
+	}
+	first, why := group[0], group[0].RootFailure()
+	f := finding.Finding{
+		Severity: severity, WeighAsRole: first.Role, AllowUntil: first.AllowUntil, Location: first.Location,
+		Message: phrase.Sentences(things[0]+" could not be checked: "+why.Reason+".", likely, explain.AlsoAffects(things)),
+		Failure: &why, Fix: fix.Advice(why.Fix),
+	}
+	if len(e.Change().AWSAuth) > 0 && e.After().AWSAuth.State == identity.Absent {
+		f.Message = "aws-auth would be deleted, and " + f.Message
+	}
+	if len(roles) == 1 {
+		f.Role = first.Role
+	}
+	if first.Repair {
+		f.Exemption = finding.Repair
+	}
+	return f
+}
+
+// whatIsLikely says what the facts at hand suggest, or returns "".
+func whatIsLikely(e evidence, u compare.Unchecked) string {
+	switch {
+	case u.Likely != nil:
+		return "On the last known facts, " + e.causeOf(*u.Likely) + "."
+	case u.DropsMapping:
+		return "This change drops the node mapping of role " + u.Role + ", which locks out its nodes unless an access entry covers them."
+	case u.Consumer == nil || !hangsOnAnEntry(u.Consumer) || !e.After().AWSAuth.Decided():
+		return ""
+	}
+	a, m := u.Consumer, u.Consumer.Identity.Mapping
+	onlyEKSFailed := !slices.ContainsFunc(u.FailedReads, func(f identity.FailedRead) bool { return f.Origin != identity.FromEKS })
+	switch {
+	case m == nil && len(a.Mappings) > 0:
+		return "Its item cannot match: " + a.Mappings[0].WhyNoMatch(e.Before().Partition()) + "."
+	case m == nil && onlyEKSFailed:
+		return "Role " + a.RoleName + " is not in aws-auth, so it needs an access entry."
+	case m != nil && e.After().Lacks(a.Consumer, m.Username, m.Groups) != 0:
+		return fmt.Sprintf("Unless an access entry covers role %s, its nodes will not work with the username %s and the groups %s.",
+			a.RoleName, phrase.Quote(m.Username), phrase.QuotedList(m.Groups))
+	}
+	return ""
+}
+
+// hangsOnAnEntry reports whether a consumer's role is known, and whether it has an entry is not.
+func hangsOnAnEntry(a *identity.Assessment) bool {
+	roleIsKnown := !a.Role.IsZero() && a.Role.Account != identity.UnknownAccount
+	return a.Undecided && roleIsKnown && a.Identity.Entry == nil
 }

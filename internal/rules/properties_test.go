@@ -12,6 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix/render"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
@@ -72,7 +75,7 @@ func TestAChangeThatChangesNothingIsNeverDenied(t *testing.T) {
 		for role, entry := range w.Entries {
 			change.Entries = append(change.Entries, identity.EntryChange{Action: identity.Update, Entry: identity.Entry{ARN: w.RoleARN(role), Type: identity.EntryType(entry.Type)}})
 		}
-		change.Mode = &identity.ModeChange{Mode: identity.Mode(w.Mode)}
+		change.Modes = []identity.ModeChange{{Mode: identity.Mode(w.Mode)}}
 		if findings := judge(w, change, rules.Policy{}); len(findings) > 0 {
 			t.Fatal(transcript("no change", findings))
 		}
@@ -98,7 +101,7 @@ func TestMakingAFactUnknownNeverTurnsAnAllowIntoADenial(t *testing.T) {
 				continue
 			}
 			w.Faults = map[string]fakeaws.Fault{failing: fakeaws.Down}
-			if findings := judge(w, write.Change(), rules.Policy{}); rules.VerdictOf(findings) == rules.Deny {
+			if findings := judge(w, write.Change(), rules.Policy{}); finding.VerdictOf(findings) == finding.Deny {
 				t.Fatal(transcript("without "+failing, findings))
 			}
 		}
@@ -121,7 +124,7 @@ func TestTheSuggestedFixesAreAcceptedAndEndInACleanAudit(t *testing.T) {
 }
 
 func accepted(t *rapid.T, w *scenario.World, change *identity.Change) {
-	if findings := judge(w, change, rules.Policy{}); rules.VerdictOf(findings) == rules.Deny {
+	if findings := judge(w, change, rules.Policy{}); finding.VerdictOf(findings) == finding.Deny {
 		t.Fatal(transcript("the fix", findings))
 	}
 }
@@ -140,15 +143,21 @@ func remap(t *rapid.T, w *scenario.World, m *identity.Mapping) {
 }
 
 // follow does what a fix says, as an operator would.
-func follow(t *rapid.T, w *scenario.World, f *rules.Finding) {
-	switch {
-	case f.Fix.Mapping != nil:
-		remap(t, w, f.Fix.Mapping)
-	case len(f.Fix.Commands) > 0:
-		if f.Fix.Change != nil {
-			accepted(t, w, f.Fix.Change)
+func follow(t *rapid.T, w *scenario.World, f *finding.Finding) {
+	var put *fix.PutMapping
+	for _, step := range f.Fix.Steps {
+		if mapping, isPut := step.(fix.PutMapping); isPut {
+			put = &mapping
 		}
-		for _, command := range f.Fix.Commands {
+	}
+	commands := render.Commands(f.Fix)
+	switch {
+	case put != nil:
+		accepted(t, w, f.Fix.Change())
+		remap(t, w, put.Mapping)
+	case len(commands) > 0:
+		accepted(t, w, f.Fix.Change())
+		for _, command := range commands {
 			if err := w.Run(command); err != nil {
 				t.Fatal(err)
 			}
@@ -156,14 +165,14 @@ func follow(t *rapid.T, w *scenario.World, f *rules.Finding) {
 	case strings.Contains(f.Fix.Text, "a separate role"):
 		moveToOwnRole(t, w, f)
 	default:
-		t.Fatalf("the fix cannot be followed: %s", f.Fix)
+		t.Fatalf("the fix cannot be followed: %s", render.Text(f.Fix))
 	}
 }
 
 var advisedEntry = regexp.MustCompile(`with an? (\w+) access entry`)
 
 // moveToOwnRole gives the class that a finding is about a new role with the advised access.
-func moveToOwnRole(t *rapid.T, w *scenario.World, f *rules.Finding) {
+func moveToOwnRole(t *rapid.T, w *scenario.World, f *finding.Finding) {
 	at := slices.IndexFunc(w.Classes, func(c *unstructured.Unstructured) bool { return f.Location.Address == c.GetKind()+" "+c.GetName() })
 	if at < 0 {
 		t.Fatalf("%s shares its role with nothing, and is told to leave it", f.Location)

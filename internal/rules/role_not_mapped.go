@@ -3,51 +3,50 @@ package rules
 import (
 	"fmt"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/explain"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
-// A node role has no access entry and no line in aws-auth.
-var roleNotMapped = rule{id: string(identity.RoleNotMapped), cause: whyNotMapped, fix: (*review).remedy}
+var roleNotMapped = Rule{
+	ID:      string(identity.RoleNotMapped),
+	Summary: "A node role has no access entry and no item in aws-auth.",
+	doors:   everyDoor,
+	check:   eachBreakage(identity.RoleNotMapped, fix.GiveIdentity),
+	cause:   whyNotMapped,
+}
 
-func whyNotMapped(r *review, b *breakage) string {
-	a, auth := b.lead(), r.after.AskAWSAuth().Value
-	role := roleOf(a)
-	was := identity.Identity{}
-	if p := b.pairs[0]; !p.altered() {
-		was = p.was.Identity
+func whyNotMapped(e evidence, b compare.Breakage) string {
+	lead, mapRoles := b.Lead(), e.After().AskAWSAuth().Value.Section(identity.MapRoles)
+	role, mode := explain.Role(lead), lead.Identity.Mode
+	var before identity.Identity
+	if p := b.Pairs[0]; !p.Altered {
+		before = p.Before.Identity
 	}
-	_, withGroup := r.after.Unmapped[a.Role]
 	switch {
-	case was.Entry != nil && a.Identity.Mode == identity.ModeAPI:
+	case before.Entry != nil && mode == identity.ModeAPI:
 		return role + " would lose its access entry, and in API mode nothing else maps it"
-	case was.Entry != nil:
+	case before.Entry != nil:
 		return role + " would lose its access entry, and aws-auth does not map it"
-	case withGroup:
+	case e.LosesLastGroup(lead.Role):
 		return role + " would lose its last managed node group, and EKS then removes the role from aws-auth"
-	case a.Identity.Mode == identity.ModeAPI:
+	case mode == identity.ModeAPI:
 		return role + " has no access entry, and in API mode aws-auth cannot map it"
-	case auth.Section(identity.MapRoles).Unreadable != nil:
-		return role + " is not mapped, because mapRoles in aws-auth is unreadable (" + auth.Section(identity.MapRoles).Unreadable.Error() + ")"
+	case mapRoles.Unreadable != nil:
+		return role + " is not mapped, because mapRoles in aws-auth is unreadable (" + mapRoles.Unreadable.Error() + ")"
 	}
 	cause := role + " is not in aws-auth"
-	if was.Mapping != nil {
+	if before.Mapping != nil {
 		cause = role + " would no longer be in aws-auth"
 	}
-	if a.Identity.Mode == identity.ModeBoth {
+	if mode == identity.ModeBoth {
 		cause += ", and has no access entry"
 	}
-	for _, m := range auth.Section(identity.MapRoles).Mappings {
-		if m.Target.Name == a.Role.Name && m.Target.Account != a.Role.Account {
-			return cause + fmt.Sprintf(" (%s names account %s, not %s)", m.Place(), m.Target.Account, a.Role.Account)
+	for _, m := range mapRoles.Mappings {
+		if m.Target.Name == lead.Role.Name && m.Target.Account != lead.Role.Account {
+			return cause + fmt.Sprintf(" (%s names account %s, not %s)", m.Place(), m.Target.Account, lead.Role.Account)
 		}
 	}
 	return cause
-}
-
-// roleOf names a consumer's role, and the instance profile through which a class reaches it.
-func roleOf(a *identity.Assessment) string {
-	if a.Class != nil && a.Profile != "" {
-		return "role " + a.RoleName + " (of instance profile " + a.Profile + ")"
-	}
-	return "role " + a.RoleName
 }

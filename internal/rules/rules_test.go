@@ -6,6 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix/render"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
@@ -13,17 +16,21 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/test/scenario"
 )
 
-func judge(w *scenario.World, change *identity.Change, policy rules.Policy) []rules.Finding {
+func judge(w *scenario.World, change *identity.Change, policy rules.Policy) []finding.Finding {
 	policy.Now = scenario.Now
-	return w.Judge(scenario.Now, func(c *identity.Cluster) rules.Result { return rules.Judge(c, change, policy) }).Findings
+	door := rules.AtCheck
+	if change.Requester != "" {
+		door = rules.AtWebhook
+	}
+	return w.Judge(scenario.Now, func(c *identity.Cluster) rules.Result { return rules.Judge(door, c, change, policy) }).Findings
 }
 
-func transcript(name string, findings []rules.Finding) string {
+func transcript(name string, findings []finding.Finding) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "# %s: %s\n", name, rules.VerdictOf(findings))
+	fmt.Fprintf(&text, "# %s: %s\n", name, finding.VerdictOf(findings))
 	for i := range findings {
 		f := &findings[i]
-		fmt.Fprintf(&text, "%s [%s] at %s\n%s\nFix: %s\n", f.Severity, f.Rule, f.Location, f.Statement(), f.Fix)
+		fmt.Fprintf(&text, "%s [%s] at %s\n%s\nFix: %s\n", f.Severity, f.Rule, f.Location, f.Statement(), render.Text(f.Fix))
 	}
 	return text.String() + "\n"
 }
@@ -50,7 +57,7 @@ func TestPolicyWeighsFindings(t *testing.T) {
 	overriding := func(settings ...string) rules.Policy {
 		var policy rules.Policy
 		for _, setting := range settings {
-			override, err := rules.ParseOverride(setting)
+			override, err := finding.ParseOverride(setting, rules.IDs())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -69,14 +76,14 @@ func TestPolicyWeighsFindings(t *testing.T) {
 		{"a rule is turned off for one role", nil, dropBoth, overriding("role-not-mapped:" + scenario.IAM + ":role/Managed-Node=off"), "deny role-not-mapped"},
 		{"a role's setting beats the general one", nil, dropBoth, overriding("role-not-mapped:managed-node=warning", "role-not-mapped=off"), "warn role-not-mapped"},
 		{"a warning is made an error", nil, scenario.Case{Write: scenario.AWSAuth(scenario.Managed, scenario.Karpenter)}, overriding("admin-access=error"), "deny admin-access"},
-		{"an exemption leaves the findings", nil, dropBoth, rules.Policy{Exemption: rules.Excuse{Kind: "eks"}}, "warn role-not-mapped role-not-mapped"},
+		{"an exemption leaves the findings", nil, dropBoth, rules.Policy{Exemption: finding.Exemption{Kind: "eks"}}, "warn role-not-mapped role-not-mapped"},
 		{"unknown is denied on request", noEKS, gpu, rules.Policy{DenyUnknown: true}, "deny not-checked"},
 		{"a likely repair passes even so", append(noEKS, scenario.Mapping()), scenario.Case{Write: scenario.AWSAuth(scenario.Managed)}, rules.Policy{DenyUnknown: true}, "warn not-checked"},
 		{"so does a group for Windows", noEKS, scenario.Case{Write: scenario.AWSAuth(scenario.Managed, scenario.Windows("karpenter-node"), scenario.Operator)}, rules.Policy{DenyUnknown: true}, "warn not-checked"},
 		{"a swap of templates does not", noEKS, scenario.Case{Write: scenario.AWSAuth(scenario.Managed, scenario.Session("karpenter-node"), scenario.Operator)}, rules.Policy{DenyUnknown: true}, "deny not-checked"},
-		{"a new role has a grace period", young, gpu, rules.Policy{NewRoleGrace: 10 * time.Minute}, "warn role-not-mapped"},
-		{"the grace period ends", young, gpu, rules.Policy{NewRoleGrace: time.Minute}, "deny role-not-mapped"},
-		{"a stored class has no grace period", young, scenario.Case{Write: scenario.Class("default", "role: gpu-node")}, rules.Policy{NewRoleGrace: time.Hour}, "deny role-not-mapped"},
+		{"a new role has a grace period", young, gpu, rules.Policy{Options: compare.Options{NewRoleGrace: 10 * time.Minute}}, "warn role-not-mapped"},
+		{"the grace period ends", young, gpu, rules.Policy{Options: compare.Options{NewRoleGrace: time.Minute}}, "deny role-not-mapped"},
+		{"a stored class has no grace period", young, scenario.Case{Write: scenario.Class("default", "role: gpu-node")}, rules.Policy{Options: compare.Options{NewRoleGrace: time.Hour}}, "deny role-not-mapped"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if got := scenario.OutcomeOf(judge(scenario.Build(c.given...), c.write.Change(), c.policy)); got != c.want {
@@ -93,7 +100,7 @@ func TestABadOverrideNamesItsFault(t *testing.T) {
 		"role-unmapped=off":       `there is no rule "role-unmapped"`,
 		"role-not-mapped:a b=off": "is not a role's name",
 	} {
-		if _, err := rules.ParseOverride(setting); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := finding.ParseOverride(setting, rules.IDs()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", setting, err, want)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	k8syaml "sigs.k8s.io/yaml"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
 	"github.com/eks-auth-guard/eks-auth-guard/test/rig"
@@ -23,10 +24,10 @@ func verdictOf(t *testing.T, stdin string, arguments ...string) (string, []strin
 	t.Helper()
 	output, code := shared.Run(stdin, "eks-auth-guard", append(arguments, "-o=json")...)
 	var r struct {
-		Verdict  rules.Verdict
+		Verdict  finding.Verdict
 		Findings []struct{ Rule string }
 	}
-	if err := json.NewDecoder(strings.NewReader(output)).Decode(&r); err != nil || (code == 1) != (r.Verdict == rules.Deny) {
+	if err := json.NewDecoder(strings.NewReader(output)).Decode(&r); err != nil || (code == 1) != (r.Verdict == finding.Deny) {
 		t.Fatalf("exit code %d and %s", code, output)
 	}
 	var ids []string

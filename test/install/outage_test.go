@@ -13,8 +13,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
 	"github.com/eks-auth-guard/eks-auth-guard/test/rig"
 	"github.com/eks-auth-guard/eks-auth-guard/test/scenario"
@@ -36,7 +36,7 @@ func TestADeadGuardLocksNoOneOut(t *testing.T) {
 		r.must("kubectl", "delete", "--raw", "/api/v1/namespaces/kube-system/configmaps?fieldSelector=metadata.name%3Dbulk")
 	}
 	healthy := func() *corev1.ConfigMap { return scenario.Healthy().AWSAuth }
-	glass := scenario.Annotated(healthy(), identity.AllowUntil, rules.SuggestedWindow(time.Now()))
+	glass := scenario.Annotated(healthy(), identity.AllowUntil, compare.SuggestedAllowUntil(time.Now()))
 
 	r.helm("install")
 	r.start().Kill()

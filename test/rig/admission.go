@@ -19,8 +19,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
 	"github.com/eks-auth-guard/eks-auth-guard/test/scenario"
 )
@@ -102,11 +102,11 @@ func (a *Answer) Outcome() string {
 	case a.Err != nil && len(ids) == 0:
 		return a.Err.Error()
 	case a.Err != nil:
-		return scenario.Outcome(rules.Deny, ids...)
+		return scenario.Outcome(finding.Deny, ids...)
 	case len(a.Warnings) > 0:
-		return scenario.Outcome(rules.Warn, ids...)
+		return scenario.Outcome(finding.Warn, ids...)
 	}
-	return scenario.Outcome(rules.Allow)
+	return scenario.Outcome(finding.Allow)
 }
 
 // Write sends a write through admission.

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
 // Case is a world, one write to it, and the verdict that the write must get.
@@ -27,17 +27,17 @@ type Case struct {
 }
 
 // Outcome renders a verdict as a case's Want does.
-func Outcome(verdict rules.Verdict, ruleIDs ...string) string {
+func Outcome(verdict finding.Verdict, ruleIDs ...string) string {
 	return strings.Join(append([]string{string(verdict)}, ruleIDs...), " ")
 }
 
 // OutcomeOf renders findings as a case's Want does.
-func OutcomeOf(findings []rules.Finding) string {
+func OutcomeOf(findings []finding.Finding) string {
 	ids := make([]string, len(findings))
 	for i := range findings {
 		ids[i] = findings[i].Rule
 	}
-	return Outcome(rules.VerdictOf(findings), ids...)
+	return Outcome(finding.VerdictOf(findings), ids...)
 }
 
 // Change returns the write as the core sees it.

@@ -1,0 +1,91 @@
+package compare
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// Drop is what a role loses that breaks no consumer that is seen.
+type Drop int
+
+// The drops.
+const (
+	// UnusedMapping and UnusedEntry take the node identity of a role that nothing is seen to use.
+	UnusedMapping Drop = iota
+	UnusedEntry
+	// CoveredFargateMapping takes the line of a Fargate role that has an entry too.
+	CoveredFargateMapping
+)
+
+// DroppedRole is a role that loses a node mapping or an entry, while no consumer that is seen breaks.
+type DroppedRole struct {
+	Drop Drop
+	Name string
+	Blame
+}
+
+// DroppedRoles yields those roles.
+func (c *Comparison) DroppedRoles() iter.Seq[DroppedRole] { return slices.Values(c.dropped) }
+
+func (c *Comparison) findDroppedRoles() {
+	for _, role := range c.touched {
+		entry, mapping := c.entryChanges[role], c.before.MappingConsumer(role)
+		explained := c.broken[role] || c.LosesLastGroup(role)
+		if role.IsRole() && !explained && (entry != nil || mapping != nil) {
+			c.judgeDroppedRole(role, mapping, entry)
+		}
+	}
+}
+
+func (c *Comparison) judgeDroppedRole(role identity.Principal, mapping *identity.Consumer, entry *identity.EntryChange) {
+	var dropped DroppedRole
+	if entry != nil {
+		dropped = DroppedRole{UnusedEntry, identity.LastSegment(entry.Entry.ARN), Blame{Location: entry.Entry.Source}}
+	} else {
+		dropped = DroppedRole{UnusedMapping, mapping.RoleName, Blame{Location: c.AWSAuthSource(), AllowUntil: c.AWSAuthAllowUntil()}}
+	}
+	before, after := c.before.Resolve(role), c.after.Resolve(role)
+	losesMapping := mapping != nil && c.after.MappingConsumer(role) == nil
+	unchecked := func(failed identity.FailedReads) {
+		c.unchecked = append(c.unchecked, Unchecked{
+			Role: dropped.Name, FailedReads: failed, Repair: c.repair, Blame: dropped.Blame, DropsMapping: losesMapping && after.Entry == nil,
+		})
+	}
+	hiddenConsumers := c.inventoryAfter().FailedReads
+	entryOfUnknownType := after.Entry != nil && after.Via == identity.Undecided
+	coveredForFargate := after.Via == identity.ViaEntry && after.Mode == identity.ModeBoth && after.Entry.Type == identity.FargateLinux
+	switch {
+	case losesMapping && len(after.FailedReads) > 0 && !entryOfUnknownType:
+		unchecked(after.FailedReads)
+	case servesFewerNodes(before, after) && len(hiddenConsumers) > 0:
+		unchecked(hiddenConsumers)
+	case servesFewerNodes(before, after) && stopsServingNodes(before, after) && !c.removesGroupOf(role):
+		c.dropped = append(c.dropped, dropped)
+	case losesMapping && coveredForFargate:
+		dropped.Drop = CoveredFargateMapping
+		c.dropped = append(c.dropped, dropped)
+	}
+}
+
+// servesFewerNodes reports whether some kind of node could log in under the first identity, and not under the second.
+func servesFewerNodes(before, after identity.Identity) bool {
+	if !before.LogsIn() || !before.ForNodes() {
+		return false
+	}
+	lost := func(group string) bool { return before.In(group) && !after.In(group) }
+	return identity.NamingOf(before.Username) != identity.NamingOf(after.Username) ||
+		slices.ContainsFunc([]string{identity.GroupNodes, identity.GroupWindows, identity.GroupProxier}, lost)
+}
+
+func stopsServingNodes(before, after identity.Identity) bool {
+	return identity.NamingOf(before.Username) != identity.NamingUnknown && !after.ForNodes() && after.Via != identity.Undecided
+}
+
+// removesGroupOf reports whether the change also deletes a group that used the role, so that it is a clean-up.
+func (c *Comparison) removesGroupOf(role identity.Principal) bool {
+	return slices.ContainsFunc(c.change.Groups, func(group identity.GroupChange) bool {
+		return group.Action == identity.Remove && identity.PrincipalOf(group.Group.RoleARN) == role
+	})
+}

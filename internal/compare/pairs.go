@@ -1,0 +1,136 @@
+package compare
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// Pair is one consumer before and after the change. Either side is nil where it does not exist.
+type Pair struct {
+	Before, After *identity.Assessment
+	// Altered is set if the consumer is new, or something that decides its identity has changed.
+	Altered bool
+	// AllowUntil is the annotation that is in force on a class that the change writes, or "".
+	AllowUntil string
+
+	// written is set on a class whose identity the change itself sets.
+	written bool
+	// mayHaveExisted has the failed reads that hide whether the consumer was there before.
+	mayHaveExisted identity.FailedReads
+}
+
+func newPair(before, after *identity.Assessment) Pair {
+	return Pair{Before: before, After: after, Altered: before == nil || after.AlteredFrom(before.Consumer)}
+}
+
+// Remains reports whether the consumer is there both before and after.
+func (p Pair) Remains() bool { return p.Before != nil && p.After != nil }
+
+// pairUp assesses, before and after, each consumer that the change may affect.
+func (c *Comparison) pairUp() {
+	written := c.pairWrittenClasses()
+	c.findTouched()
+	before, after := c.consumersInQuestion()
+
+	unpaired := make(map[string]*identity.Consumer, len(before))
+	for _, consumer := range before {
+		unpaired[consumer.ID] = consumer
+	}
+	for _, consumer := range after {
+		earlier := unpaired[consumer.ID]
+		delete(unpaired, consumer.ID)
+		switch {
+		case written[consumer.ID]:
+		case earlier == nil:
+			p := newPair(nil, c.after.Assess(consumer))
+			if consumer.Kind == identity.KindMapping {
+				p.mayHaveExisted = c.before.AskAWSAuth().FailedReads()
+			}
+			c.pairs = append(c.pairs, p)
+		case c.mayBeAffected(earlier) || c.mayBeAffected(consumer) || consumer.AlteredFrom(earlier):
+			c.pairs = append(c.pairs, newPair(c.before.Assess(earlier), c.after.Assess(consumer)))
+		}
+	}
+	for _, consumer := range before {
+		removed := unpaired[consumer.ID] != nil
+		if removed && consumer.Kind == identity.KindMapping && !consumer.Role.IsZero() {
+			c.pairs = append(c.pairs, Pair{Before: c.before.Assess(consumer)})
+		}
+	}
+}
+
+// pairWrittenClasses pairs the classes whose own identity the change sets, and returns their IDs.
+// Running nodes do not settle the naming of such a class: they show what it was.
+func (c *Comparison) pairWrittenClasses() map[string]bool {
+	written := map[string]bool{}
+	for i := range c.change.Classes {
+		change := &c.change.Classes[i]
+		if change.Delete {
+			continue
+		}
+		stored := c.before.StoredClass(change)
+		var before *identity.Assessment
+		if stored.State == identity.Known {
+			if stored.Value.Terminating || stored.Value.SameIdentity(&change.Class) {
+				continue
+			}
+			before = c.before.Assess(c.before.ClassConsumer(&stored.Value))
+		}
+		p := newPair(before, c.after.Assess(c.after.ClassConsumer(&change.Class)))
+		p.written, p.mayHaveExisted = true, stored.FailedReads()
+		p.AllowUntil = c.allowUntilInForce(stored.Value.AllowUntil, change.Class.AllowUntil)
+		c.pairs = append(c.pairs, p)
+		written[p.After.ID] = true
+	}
+	return written
+}
+
+func (c *Comparison) findTouched() {
+	touched := c.after.Touched
+	if c.after.Everyone {
+		before, after := c.AWSAuth()
+		for _, m := range slices.Concat(before.Mappings(), after.Mappings()) {
+			p := m.Target.Principal
+			p.Partition = c.before.Partition()
+			touched[p] = true
+		}
+	}
+	c.touched = slices.SortedFunc(maps.Keys(touched), identity.Principal.Compare)
+	c.touched = slices.DeleteFunc(c.touched, func(p identity.Principal) bool { return p.Kind == "" })
+}
+
+// consumersInQuestion takes the inventories only for a change that could reach what is in them.
+func (c *Comparison) consumersInQuestion() (before, after []*identity.Consumer) {
+	if len(c.touched) > 0 || c.after.Everyone || len(c.change.Profiles) > 0 {
+		before, after = slices.Clone(c.inventoryBefore().Consumers), slices.Clone(c.inventoryAfter().Consumers)
+	}
+	for _, p := range c.touched {
+		if hybrid := c.Current().HybridConsumer(c.inventoryBefore(), p); hybrid != nil {
+			before, after = append(before, hybrid), append(after, hybrid)
+		}
+		if mapping := c.before.MappingConsumer(p); mapping != nil {
+			before = append(before, mapping)
+		}
+		if mapping := c.after.MappingConsumer(p); mapping != nil {
+			after = append(after, mapping)
+		}
+	}
+	if c.EditsAWSAuth() {
+		before, after = append(before, c.before.InvalidARNConsumers()...), append(after, c.after.InvalidARNConsumers()...)
+	}
+	if c.audit {
+		return nil, after
+	}
+	return before, after
+}
+
+func (c *Comparison) mayBeAffected(consumer *identity.Consumer) bool {
+	if c.after.Everyone || c.after.Touched[consumer.Role] {
+		return true
+	}
+	// With the account unknown, a class may still be on a role of the same name that the change touches.
+	return consumer.Role.Account == identity.UnknownAccount &&
+		slices.ContainsFunc(c.touched, func(p identity.Principal) bool { return p.Name == consumer.Role.Name })
+}

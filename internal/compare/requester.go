@@ -1,0 +1,106 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// Loss is what a change takes from the one who asks for it.
+type Loss int
+
+// The losses.
+const (
+	NoLoss Loss = iota
+	Unmapped
+	MappedAsNode
+	// Demoted is the loss of some groups only.
+	Demoted
+)
+
+// RequesterLoss is what an edit of aws-auth does to its requester's own access.
+type RequesterLoss struct {
+	Loss Loss
+	Verdict
+	Who identity.ARN
+	// Mapping is the item that lets them in now. It is nil if mapAccounts does.
+	Mapping *identity.Mapping
+	// Groups are those that a demotion takes.
+	Groups []string
+
+	// losesMapping is set if aws-auth alone would lock them out, whatever their entry and the mode turn out to be.
+	losesMapping bool
+}
+
+// Name names the requester by the end of their ARN.
+func (l RequesterLoss) Name() string { return l.Who.Kind + "/" + l.Who.Spelled }
+
+// RequesterLoss returns what the change takes from its requester.
+func (c *Comparison) RequesterLoss() RequesterLoss { return c.requester }
+
+func (c *Comparison) findRequesterLoss() {
+	who, known := identity.ParseARN(c.change.Requester)
+	if !known || !c.EditsAWSAuth() {
+		return
+	}
+	loss := c.lossInAWSAuth(who)
+	switch loss.Loss {
+	case NoLoss:
+	case Demoted:
+		if !c.before.HasEntry(who.Principal) && c.before.AskMode() != identity.ModeAPI {
+			c.requester = loss
+		}
+	case Unmapped, MappedAsNode:
+		c.requester = c.judgeLostMapping(loss)
+		c.requester.losesMapping = true
+	}
+}
+
+// lossInAWSAuth goes by the two texts alone.
+func (c *Comparison) lossInAWSAuth(who identity.ARN) RequesterLoss {
+	before, after := c.AWSAuth()
+	old, _ := before.Lookup(who.Principal)
+	next, opaque := after.Lookup(who.Principal)
+	loss := RequesterLoss{Who: who, Mapping: old}
+	wasLetIn := old != nil || before.AllowsAccount(who.Account)
+	switch {
+	case opaque != nil, !wasLetIn, hasNodeUsername(old):
+	case next == nil:
+		if old != nil || !after.AllowsAccount(who.Account) {
+			loss.Loss = Unmapped
+		}
+	case hasNodeUsername(next):
+		loss.Loss = MappedAsNode
+	case slices.Contains(next.Groups, identity.GroupMasters):
+	case next.ForNodes() && (old == nil || !old.ForNodes()):
+		loss.Loss = MappedAsNode
+	case old != nil:
+		loss.Groups = slices.DeleteFunc(slices.Clone(old.Groups), func(group string) bool { return slices.Contains(next.Groups, group) })
+		if len(loss.Groups) > 0 {
+			loss.Loss = Demoted
+		}
+	}
+	return loss
+}
+
+func hasNodeUsername(m *identity.Mapping) bool {
+	return m != nil && strings.HasPrefix(m.Username, identity.NodePrefix)
+}
+
+func (c *Comparison) judgeLostMapping(loss RequesterLoss) RequesterLoss {
+	id := c.before.Resolve(loss.Who.Principal)
+	hereByEntry := id.Entry != nil && !id.Stale && len(id.FailedReads) == 0
+	if hereByEntry || id.Mode == identity.ModeAPI {
+		return RequesterLoss{}
+	}
+	var failed identity.FailedReads
+	loss.Verdict, failed = c.locksOutRequester(id)
+	if len(failed) > 0 {
+		c.unchecked = append(c.unchecked, Unchecked{
+			What: "the access of " + loss.Name(), Role: loss.Who.Spelled, FailedReads: failed, Repair: c.repair,
+			Blame: Blame{Location: c.AWSAuthSource(), AllowUntil: c.AWSAuthAllowUntil()},
+		})
+	}
+	return loss
+}

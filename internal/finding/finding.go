@@ -1,0 +1,74 @@
+// Package finding holds a finding, its severity and its exemption.
+package finding
+
+import (
+	"slices"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix/render"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
+)
+
+// Finding is one cause, with its consequence and its fix.
+type Finding struct {
+	Rule     string
+	Severity Severity
+	Message  string
+	Fix      fix.Fix
+	// Role is the name of the role concerned, if there is just one.
+	Role     string
+	Location identity.Source
+	// Subject tells apart findings of one rule and role, and stays the same from one audit to the next.
+	Subject string
+	// Exemption says why what would be a denial is only a warning.
+	Exemption Exemption
+	// Failure is the read that kept something from being checked.
+	Failure *identity.Failure
+
+	// The rest is for weighing the finding, and is not shown.
+
+	// AllowUntil is the annotation that is in force on the object at fault, or "".
+	AllowUntil string
+	// WeighAsRole stands in for Role in a finding on several roles, for which the operator's settings are alike.
+	WeighAsRole string
+	// OnlyBesideDenial is set if the finding is worth showing only to explain a denial by another rule.
+	OnlyBesideDenial bool
+}
+
+// Statement returns the message, with the reason why it is no denial.
+func (f *Finding) Statement() string {
+	if f.Exemption.Reason == "" {
+		return phrase.Printable(f.Message)
+	}
+	return phrase.Printable(f.Message + " Not denied, because " + f.Exemption.Reason + ".")
+}
+
+// FixAt returns the fix of one finding in a list, and does not repeat that of the finding before it.
+func FixAt(findings []Finding, i int) string {
+	if i == 0 {
+		return render.Text(findings[i].Fix)
+	}
+	return render.TextAfter(findings[i-1].Fix, findings[i].Fix)
+}
+
+// Verdict sums up a set of findings.
+type Verdict string
+
+// The verdicts.
+const (
+	Allow Verdict = "allow"
+	Warn  Verdict = "warn"
+	Deny  Verdict = "deny"
+)
+
+// VerdictOf returns the verdict that the findings add up to.
+func VerdictOf(findings []Finding) Verdict {
+	switch {
+	case slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error }):
+		return Deny
+	case len(findings) > 0:
+		return Warn
+	}
+	return Allow
+}

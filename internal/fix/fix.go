@@ -1,0 +1,54 @@
+// Package fix says what to do about a finding, as a list of typed steps. It chooses the steps that give a role its
+// identity, and tries them on the facts before they are advised. It is pure; package render writes steps out.
+package fix
+
+import (
+	"slices"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// Fix is what to do about a finding. Both the change that is tried and the text to paste derive from its steps.
+type Fix struct {
+	// Text says what to do. Advice that the guard cannot put into steps has only this.
+	Text string
+	// Steps are taken in order.
+	Steps []Step
+	// InUsersFiles is set if the steps are edits of the user's own files, as Text words them, and not commands to paste.
+	InUsersFiles bool
+	// Cluster is where the steps are taken.
+	Cluster Cluster
+}
+
+// Cluster is what a command must know of the cluster.
+type Cluster struct{ Name, Region, Partition string }
+
+// Advice returns a fix that has no steps.
+func Advice(text string) Fix { return Fix{Text: text} }
+
+// New returns a fix with steps.
+func New(text string, steps ...Step) Fix { return Fix{Text: text, Steps: steps} }
+
+// Change returns what taking the steps does to a cluster, each waiting for the one before.
+func (f Fix) Change() *identity.Change {
+	change := &identity.Change{}
+	var parts []identity.Step
+	for _, step := range f.Steps {
+		parts = append(parts, step.addTo(change)...)
+	}
+	for i := 1; i < len(parts); i++ {
+		change.Order.Require(parts[i-1], parts[i])
+	}
+	return change
+}
+
+// WithEntriesEnabled puts, ahead of steps on entries, the one that lets a CONFIG_MAP cluster have any.
+func WithEntriesEnabled(c *compare.Comparison, f Fix) Fix {
+	if c.Options().NewCluster || c.Before().AskMode() != identity.ModeConfigMap {
+		return f
+	}
+	f.Text = "First set the authentication mode to API_AND_CONFIG_MAP, which cannot be undone. " + f.Text
+	f.Steps = slices.Concat([]Step{SetMode{identity.ModeBoth}}, f.Steps)
+	return f
+}

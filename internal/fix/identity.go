@@ -1,0 +1,116 @@
+package fix
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// GiveIdentity returns the fix that gives a role the identity that its nodes need. A fix is itself a change, so it is
+// tried on the same facts first; if it would harm whoever shares the role, the advice is a separate role.
+func GiveIdentity(c *compare.Comparison, b compare.Breakage) Fix {
+	r := remedy{c: c, b: b, lead: b.Lead(), role: b.Lead().Role, need: NeededIdentity(c, b)}
+	f := r.choose()
+	victim := r.harmedBy(f)
+	switch {
+	case victim == nil:
+		return f
+	case victim.Kind == identity.KindHybridNode:
+		return r.separateRole("as it stands, " + victim.String() + " may use it, and would need another identity")
+	}
+	return r.separateRole("as it stands, " + victim.String() + " uses it and needs another identity")
+}
+
+// remedy is the search for one breakage's fix.
+type remedy struct {
+	c *compare.Comparison
+	b compare.Breakage
+	// lead is the consumer that the fix speaks of, and role is its role.
+	lead *identity.Assessment
+	role identity.Principal
+	need identity.Requirement
+}
+
+func (r remedy) choose() Fix {
+	entry := r.c.EntryChange(r.role)
+	switch {
+	case r.lead.Faults&identity.NoRole != 0 && r.b.Ground == compare.NoGround:
+		return Advice("Delete " + r.lead.String() + " too, or give it a role that exists and is mapped.")
+	case r.c.IsOnlyLeftover(r.b):
+		return Advice("Remove the role's item from aws-auth.")
+	case entry != nil && entry.MadeFor != "" && r.b.Cause == identity.EntryWrongType:
+		return Advice(fmt.Sprintf("Give %s a separate role in %s: the role that is named there gets %s access entry.",
+			entry.MadeFor, entry.Entry.Source.Address, entry.Entry.Type.WithArticle()))
+	case r.canUndo():
+		return r.undo()
+	case r.usedByPeople():
+		return r.leaveToPeople()
+	case r.lead.Faults&identity.NoTrust != 0 && r.c.After().AskRole(r.role).Value.Trust.People:
+		return r.separateRole("it is for people or other roles, who would become nodes")
+	case r.holdsLastAdministrator():
+		return r.separateRole("no nodes are seen to use it, and it has the only administrator's access that is visible")
+	case r.needsEntry():
+		return r.withEntry()
+	}
+	return r.withMapping()
+}
+
+// needsEntry reports whether the fix is an access entry, and not an item in aws-auth.
+func (r remedy) needsEntry() bool {
+	id, stored := r.lead.Identity, r.c.Current().AWSAuth.Value
+	switch {
+	case id.Entry != nil || id.Mode == identity.ModeAPI || r.need.Compute == identity.OnAutoMode:
+		return true
+	case r.b.OnAWSAuth || r.role != r.c.Before().RoleNamed(r.lead.RoleName):
+		return false
+	case stored != nil && stored.Immutable:
+		return true // To edit it, it must be deleted, which locks out whoever would create it again.
+	}
+	return id.Mode == identity.ModeBoth && r.b.Cause == identity.RoleNotMapped
+}
+
+// canUndo reports whether the change takes away an entry or a mapping that served all the broken consumers.
+func (r remedy) canUndo() bool {
+	wasBroken := func(p compare.Pair) bool { return p.Before != nil && p.Before.Faults&identity.IdentityFaults != 0 }
+	before := r.b.Pairs[0].Before
+	if before == nil || slices.ContainsFunc(r.b.Pairs, wasBroken) {
+		return false
+	}
+	entry := r.c.EntryChange(before.Role)
+	losesMapping := before.Identity.Via == identity.ViaMapping && r.b.OnAWSAuth
+	losesEntry := before.Identity.Via == identity.ViaEntry && entry != nil && entry.Action == identity.Remove
+	return losesMapping || losesEntry
+}
+
+func (r remedy) undo() Fix {
+	before := r.b.Pairs[0].Before
+	if before.Identity.Via == identity.ViaEntry {
+		return keepEntry(before)
+	}
+	old := before.Identity.Mapping
+	keep := PutMapping{identity.NewMapping(old.ARN, old.Username, old.Groups, identity.Source{})}
+	if r.b.Cause == identity.MappingOverridden {
+		place := r.lead.Identity.Mapping.Place()
+		return New("Remove the item at "+place+"; whoever it is for needs a separate role. Keep only this one:", keep)
+	}
+	return New("Keep the role's item in mapRoles as it was, until no node uses the role:", keep)
+}
+
+func keepEntry(before *identity.Assessment) Fix {
+	entry := before.Identity.Entry
+	principal := Principal{ARN: entry.ARN}
+	f := Fix{
+		Text:         fmt.Sprintf("Keep the %s access entry until no node uses the role.", entry.Type),
+		Steps:        []Step{CreateEntry{Principal: principal, Type: entry.Type, Username: entry.Username, Groups: entry.Groups}},
+		InUsersFiles: true,
+	}
+	if before.Kind == identity.KindMapping {
+		f.Text += " If the role is retired, remove its item from aws-auth first."
+	}
+	if before.Needs.Compute == identity.OnAutoMode {
+		f.Steps = append(f.Steps, AssociatePolicy{principal, identity.AutoNodePolicy})
+	}
+	return f
+}

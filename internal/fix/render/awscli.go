@@ -1,0 +1,83 @@
+package render
+
+import (
+	"slices"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
+)
+
+// awsCLI writes the steps that are taken in AWS, with every argument quoted for a shell.
+func awsCLI(cluster fix.Cluster, step fix.Step) snippet {
+	return snippet{commands: awsCommands{cluster}.of(step)}
+}
+
+type awsCommands struct{ fix.Cluster }
+
+func (a awsCommands) of(step fix.Step) []string {
+	switch s := step.(type) {
+	case fix.SetMode:
+		return []string{
+			a.command("eks", "update-cluster-config", "--name", a.Name, "--access-config", "authenticationMode="+string(s.Mode)),
+			a.command("eks", "wait", "cluster-active", "--name", a.Name),
+		}
+	case fix.CreateEntry:
+		return a.onEntry("create-access-entry", s.Principal, entryArguments(s)...)
+	case fix.DeleteEntry:
+		return a.onEntry("delete-access-entry", s.Principal)
+	case fix.AssociatePolicy:
+		policy := identity.PolicyARN(a.Partition, s.Policy)
+		return a.onEntry("associate-access-policy", s.Principal, "--policy-arn", policy, "--access-scope", "type=cluster")
+	case fix.AddRoleToProfile:
+		return []string{a.command("iam", "add-role-to-instance-profile", "--instance-profile-name", s.Profile, "--role-name", s.Role)}
+	case fix.ShowRoleOfProfile:
+		return []string{a.command("iam", "get-instance-profile", "--instance-profile-name", s.Profile,
+			"--query", "InstanceProfile.Roles[0].Arn", "--output", "text")}
+	case fix.ListSSORoles:
+		return []string{a.command("iam", "list-roles", "--path-prefix", "/aws-reserved/sso.amazonaws.com/", "--query", "Roles[].RoleName")}
+	case fix.CancelKeyDeletion:
+		return []string{a.command("kms", "cancel-key-deletion", "--key-id", s.KeyARN)}
+	case fix.EnableKey:
+		return []string{a.command("kms", "enable-key", "--key-id", s.KeyARN)}
+	}
+	return nil
+}
+
+func (a awsCommands) command(service, verb string, arguments ...string) string {
+	words := []string{"aws", service, verb}
+	if a.Region != "" && service != "iam" {
+		words = append(words, "--region", a.Region)
+	}
+	return shellescape.QuoteCommand(append(words, arguments...))
+}
+
+// onEntry returns the command on a principal's entry. There is none for a role whose name is unknown until apply.
+func (a awsCommands) onEntry(verb string, p fix.Principal, arguments ...string) []string {
+	if identity.IsPlaceholder(p.Key().Name) {
+		return nil
+	}
+	arn := shellescape.Quote(p.ARN)
+	if p.PathUnknown {
+		lookUp := a.command("iam", "get-role", "--role-name", identity.LastSegment(p.ARN), "--query", "Role.Arn", "--output", "text")
+		arn = `"$(` + lookUp + `)"`
+	}
+	command := a.command("eks", verb, "--cluster-name", a.Name)
+	return []string{phrase.Sentences(command, "--principal-arn", arn, shellescape.QuoteCommand(arguments))}
+}
+
+func entryArguments(s fix.CreateEntry) []string {
+	if s.Type != identity.Standard {
+		return []string{"--type", string(s.Type)}
+	}
+	var arguments []string
+	if s.Username != "" {
+		arguments = append(arguments, "--username", s.Username)
+	}
+	if len(s.Groups) > 0 {
+		arguments = slices.Concat(arguments, []string{"--kubernetes-groups"}, s.Groups)
+	}
+	return arguments
+}

@@ -1,0 +1,79 @@
+// Package render writes a fix for people to read and paste. Each way of writing steps is one file, and one line in notations.
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
+)
+
+// notation is one way of writing steps. It returns nothing for a step that it has no words for.
+type notation func(fix.Cluster, fix.Step) snippet
+
+// notations are tried in order. A step that none of them writes, as removing an item, is in the fix's own text.
+var notations = []notation{awsCLI, kubectl, awsAuthItem}
+
+// snippet is what there is to paste.
+type snippet struct {
+	// commands are for a shell, one a line.
+	commands []string
+	// block is text for a file, and inline is the same on one line.
+	block  []string
+	inline string
+}
+
+func (s snippet) lines() []string { return slices.Concat(s.commands, s.block) }
+
+func snippetOf(f fix.Fix) snippet {
+	var all snippet
+	if f.InUsersFiles {
+		return all
+	}
+	for _, step := range f.Steps {
+		for _, write := range notations {
+			s := write(f.Cluster, step)
+			if len(s.lines()) > 0 {
+				all = snippet{append(all.commands, s.commands...), append(all.block, s.block...), phrase.Sentences(all.inline, s.inline)}
+				break
+			}
+		}
+	}
+	return all
+}
+
+// Commands returns the shell commands of a fix, to be run in order.
+func Commands(f fix.Fix) []string { return snippetOf(f).commands }
+
+// Text returns the fix with what there is to paste on lines of its own.
+func Text(f fix.Fix) string {
+	text := phrase.Printable(f.Text)
+	for _, line := range snippetOf(f).lines() {
+		text += "\n  " + phrase.Printable(line)
+	}
+	return text
+}
+
+// TextAfter is Text for a fix that follows another in a list. It does not repeat what there is to paste.
+func TextAfter(previous, f fix.Fix) string {
+	text := Text(f)
+	if len(snippetOf(f).lines()) > 0 && text == Text(previous) {
+		return "The same as above."
+	}
+	return text
+}
+
+// OneLine returns the fix on one line, still fit to paste.
+func OneLine(f fix.Fix) string {
+	s := snippetOf(f)
+	return phrase.Printable(phrase.Sentences(f.Text, strings.Join(s.commands, " && "), s.inline))
+}
+
+// Summary returns the fix without its commands, for a place that may cut a text short.
+func Summary(f fix.Fix) string {
+	if len(Commands(f)) == 0 {
+		return OneLine(f)
+	}
+	return phrase.Printable(strings.TrimRight(f.Text, ":.")) + ". eks-auth-guard audit or check prints the commands."
+}
