@@ -1,8 +1,8 @@
 package webhook
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -13,6 +13,7 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/objects"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/selftest"
 )
@@ -52,29 +53,30 @@ func uncheckable(q *request, why identity.Failure) finding.Finding {
 }
 
 func (g *guard) decide(ctx context.Context, q *request, arrived time.Time) decision {
-	p, err := g.proposal(ctx, q)
+	change, err := g.change(ctx, q)
 	if err != nil {
-		if q.OldObject != nil && q.isNodeClass() && bytes.Equal(q.Object.Spec, q.OldObject.Spec) {
+		if _, ofUnknownForm := errors.AsType[*objects.SpecError](err); ofUnknownForm && q.keepsSpec() {
 			return decision{}
 		}
-		return decision{findings: []finding.Finding{uncheckable(q, identity.Failure{Reason: err.Error(), Fix: "Check it by hand, or try again."})}}
+		why := identity.Failure{Reason: err.Error(), Fix: "Check it by hand, or try again."}
+		return decision{findings: []finding.Finding{uncheckable(q, why)}}
 	}
 	policy := g.Policy
 	policy.Now, policy.Exemption = arrived, g.exemption(q)
 
 	last := g.Facts.LastKnown(arrived)
-	last.AWSAuth = p.stored
-	result := rules.Judge(rules.AtWebhook, last, &p.change, policy)
+	last.AWSAuth = change.StoredAWSAuth()
+	result := rules.Judge(rules.AtWebhook, last, &change, policy)
 	if !result.Fresh {
 		return decision{findings: result.Findings}
 	}
 
 	session := g.Facts.Session(facts.Options{Arrived: arrived, Timeout: g.LookupTimeout, Reuse: time.Hour, Roles: result.Roles})
 	cluster := session.Cluster()
-	cluster.AWSAuth, cluster.Nodes = p.stored, last.Nodes
+	cluster.AWSAuth, cluster.Nodes = change.StoredAWSAuth(), last.Nodes
 	cluster.EntryList, cluster.EntryListIsCached = last.EntryList, true
 	facts.Settle(ctx, cluster, session, func() []identity.Need {
-		result = rules.Judge(rules.AtWebhook, cluster, &p.change, policy)
+		result = rules.Judge(rules.AtWebhook, cluster, &change, policy)
 		return result.Needs
 	})
 	return decision{findings: result.Findings, fresh: true}

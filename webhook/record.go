@@ -23,7 +23,7 @@ func (g *guard) record(q *request, d decision, took time.Duration) {
 	if d.fresh {
 		source = "fresh"
 	}
-	if q.isAWSAuth() || q.isNodeClass() {
+	if q.guardedKind() != nil {
 		kind = q.Kind.Kind
 	}
 	metrics.Decisions.WithLabelValues(kind, verdict, strconv.FormatBool(q.DryRun)).Inc()

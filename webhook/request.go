@@ -6,15 +6,13 @@ import (
 	"errors"
 	"fmt"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/objects"
 )
 
 // review is the part of an AdmissionReview that the guard reads.
@@ -36,21 +34,14 @@ type request struct {
 			CanonicalARN []string `json:"canonicalArn,case:ignore"`
 		} `json:"extra"`
 	} `json:"userInfo"`
-	DryRun    bool    `json:"dryRun"`
-	Object    *object `json:"object"`
-	OldObject *object `json:"oldObject"`
-}
-
-// object is a ConfigMap or a node class.
-type object struct {
-	Metadata  facts.Metadata    `json:"metadata"`
-	Data      map[string]string `json:"data"`
-	Immutable bool              `json:"immutable"`
-	Spec      jsontext.Value    `json:"spec"`
+	DryRun    bool            `json:"dryRun"`
+	Object    *objects.Object `json:"object"`
+	OldObject *objects.Object `json:"oldObject"`
 }
 
 func (r *review) validate() error {
-	switch q := r.Request; {
+	q := r.Request
+	switch {
 	case q == nil || q.UID == "":
 		return errors.New("the AdmissionReview has no request with a uid")
 	case q.Object == nil && (q.Operation == admissionv1.Create || q.Operation == admissionv1.Update):
@@ -62,82 +53,53 @@ func (r *review) validate() error {
 }
 
 // metadata is that of whichever object there is. The request's own name is empty in a bulk delete.
-func (q *request) metadata() *facts.Metadata {
-	return &cmp.Or(q.Object, q.OldObject, &object{}).Metadata
+func (q *request) metadata() *objects.Metadata {
+	return &cmp.Or(q.Object, q.OldObject, &objects.Object{}).Metadata
 }
 
 func (q *request) apiVersion() string {
 	return schema.GroupVersion{Group: q.Kind.Group, Version: q.Kind.Version}.String()
 }
 
-func (q *request) isAWSAuth() bool {
-	return q.Kind.Group == "" && q.Kind.Kind == "ConfigMap" && q.metadata().Name == identity.AWSAuthName &&
-		cmp.Or(q.Namespace, q.metadata().Namespace) == identity.AWSAuthNamespace
+// guardedKind returns the row for the request's object, or nil if it has no bearing on identity.
+func (q *request) guardedKind() *objects.Kind {
+	m := q.metadata()
+	return objects.Find(q.Kind.Group, q.Kind.Kind, cmp.Or(q.Namespace, m.Namespace), m.Name)
 }
-
-func (q *request) isNodeClass() bool { return identity.IsNodeClass(q.apiVersion(), q.Kind.Kind) }
 
 // needsVerdict is false for other objects, and for clean-ups, which are never in question.
 func (q *request) needsVerdict() bool {
+	kind := q.guardedKind()
 	terminating := q.Operation == admissionv1.Update && q.OldObject.Metadata.DeletionTimestamp != nil
-	return q.SubResource == "" && !terminating && (q.isAWSAuth() || q.isNodeClass() && q.Object != nil)
+	if kind == nil || q.SubResource != "" || terminating {
+		return false
+	}
+	return q.Object != nil || kind.DeletionMatters
 }
 
-// proposal is a request as the core sees it.
-type proposal struct {
-	change identity.Change
-	// stored is aws-auth as it stands, if the request is for it.
-	stored identity.Fact[*identity.AWSAuth]
+// keepsSpec reports whether the request updates an object and leaves its spec as it was.
+func (q *request) keepsSpec() bool {
+	return q.Object != nil && q.OldObject != nil && q.Object.Spec.SameJSON(&q.OldObject.Spec)
 }
 
-func (g *guard) proposal(ctx context.Context, q *request) (*proposal, error) {
-	p := &proposal{}
+var errTooBusy = errors.New("the guard was too busy to parse it in time")
+
+// change returns a request that needs a verdict as the core sees it.
+func (g *guard) change(ctx context.Context, q *request) (identity.Change, error) {
+	for _, object := range []*objects.Object{q.OldObject, q.Object} {
+		if object != nil {
+			object.APIVersion = q.apiVersion()
+		}
+	}
+	change, err := q.guardedKind().Admit(q.OldObject, q.Object, func(key, text string) (*identity.Section, error) {
+		section, err := g.Facts.Parser().Parse(ctx, key, text)
+		if err != nil {
+			return nil, errTooBusy
+		}
+		return section, nil
+	})
 	if arns := q.UserInfo.Extra.CanonicalARN; len(arns) > 0 {
-		p.change.Requester = arns[0]
+		change.Requester = arns[0]
 	}
-	if q.isNodeClass() {
-		class, err := classOf(q, q.Object)
-		change := identity.ClassChange{Class: class, Stored: identity.None[identity.NodeClass]()}
-		if q.OldObject != nil {
-			if old, err := classOf(q, q.OldObject); err == nil {
-				change.Stored = identity.Is(old)
-			}
-		}
-		p.change.Classes = []identity.ClassChange{change}
-		return p, err
-	}
-
-	old, err := g.awsAuthOf(ctx, q.OldObject)
-	if p.stored = identity.Is(old); old == nil {
-		p.stored = identity.None[*identity.AWSAuth]()
-	}
-	edit := identity.AWSAuthEdit{Op: identity.Delete}
-	if q.Object != nil && err == nil {
-		edit.Op = identity.Replace
-		edit.Object, err = g.awsAuthOf(ctx, q.Object)
-	}
-	p.change.AWSAuth = []identity.AWSAuthEdit{edit}
-	return p, err
-}
-
-func classOf(q *request, from *object) (identity.NodeClass, error) {
-	class := facts.ClassObject{Metadata: from.Metadata}
-	if len(from.Spec) > 0 {
-		if err := jsonv2.Unmarshal(from.Spec, &class.Spec); err != nil {
-			return identity.NodeClass{}, fmt.Errorf("its spec is not of a form that the guard knows (%w)", err)
-		}
-	}
-	return class.Class(q.apiVersion()), nil
-}
-
-func (g *guard) awsAuthOf(ctx context.Context, from *object) (*identity.AWSAuth, error) {
-	if from == nil {
-		return nil, nil
-	}
-	auth, err := g.Facts.Parser().Parse(ctx, from.Data)
-	if err != nil {
-		return nil, errors.New("the guard was too busy to parse it in time")
-	}
-	auth.Immutable, auth.AllowUntil = from.Immutable, from.Metadata.Annotations.AllowUntil
-	return auth, nil
+	return change, err
 }

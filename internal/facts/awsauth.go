@@ -2,16 +2,13 @@ package facts
 
 import (
 	"context"
-	"maps"
-	"slices"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/objects"
 )
 
 func (s *Session) awsAuth(ctx context.Context) identity.Fact[*identity.AWSAuth] {
@@ -38,16 +35,11 @@ func (s *Session) awsAuth(ctx context.Context) identity.Fact[*identity.AWSAuth] 
 }
 
 func (p *Parser) stored(ctx context.Context, from *corev1.ConfigMap) (*identity.AWSAuth, error) {
-	auth, err := p.Parse(ctx, from.Data)
+	content, err := objects.DecodeAWSAuth(objects.FromConfigMap(from), func(key, text string) (*identity.Section, error) {
+		return p.Parse(ctx, key, text)
+	})
 	if err != nil {
 		return nil, err
 	}
-	auth.Immutable, auth.AllowUntil = from.Immutable != nil && *from.Immutable, from.Annotations[identity.AllowUntil]
-	var applied struct {
-		Data map[string]jsontext.Value `json:"data"`
-	}
-	if jsonv2.Unmarshal([]byte(from.Annotations[corev1.LastAppliedConfigAnnotation]), &applied) == nil {
-		auth.Applied = slices.Sorted(maps.Keys(applied.Data))
-	}
-	return auth, nil
+	return content.AWSAuth, nil
 }

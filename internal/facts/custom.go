@@ -6,53 +6,26 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/objects"
 )
 
-// resource is a custom resource that may be served in one of several versions, or not at all.
-type resource struct {
-	group, plural, kind string
-	// versions are in order of preference.
-	versions []string
-}
-
-// Metadata is the part of an object's metadata that the guard reads.
-type Metadata struct {
-	Name        string `json:"name"`
-	Namespace   string `json:"namespace"`
-	UID         string `json:"uid"`
-	Annotations struct {
-		AllowUntil string `json:"eks-auth-guard/allow-until"`
-		SelfTest   string `json:"eks-auth-guard/selftest"`
-	} `json:"annotations"`
-	CreationTimestamp time.Time `json:"creationTimestamp"`
-	DeletionTimestamp *string   `json:"deletionTimestamp"`
-}
-
-type condition struct {
-	Type               string `json:"type"`
-	Status             string `json:"status"`
-	Reason             string `json:"reason"`
-	Message            string `json:"message"`
-	LastTransitionTime string `json:"lastTransitionTime"`
-}
-
 // listCustom lists a resource in the first version that can be listed. The version is empty if none is served.
-func listCustom[T any](ctx context.Context, kube kubernetes.Interface, r resource) (items []T, version string, err error) {
+func listCustom[T any](ctx context.Context, kube kubernetes.Interface, kind *objects.Kind) (items []T, version string, err error) {
 	var failure error
-	for _, version := range r.versions {
-		items, err := listVersion[T](ctx, kube, "/apis/"+r.group+"/"+version+"/"+r.plural)
+	for _, version := range kind.Versions {
+		items, err := listVersion[T](ctx, kube, "/apis/"+kind.Group+"/"+version+"/"+kind.Plural)
 		if err == nil {
 			return items, version, nil
 		}
 		// RBAC answers before routing does, so a resource that does not exist may be forbidden too.
-		if !apierrors.IsNotFound(err) && (!apierrors.IsForbidden(err) || mayBeServed(ctx, kube, r, version)) {
+		if !apierrors.IsNotFound(err) && (!apierrors.IsForbidden(err) || mayBeServed(ctx, kube, kind, version)) {
 			failure = cmp.Or(failure, err)
 		}
 	}
@@ -87,10 +60,10 @@ func getJSON[T any](ctx context.Context, request *rest.Request, into *T) error {
 	return errors.Join(jsonv2.UnmarshalRead(body, into), body.Close())
 }
 
-func mayBeServed(ctx context.Context, kube kubernetes.Interface, r resource, version string) bool {
+func mayBeServed(ctx context.Context, kube kubernetes.Interface, kind *objects.Kind, version string) bool {
 	var served metav1.APIResourceList
-	if err := getJSON(ctx, kube.Discovery().RESTClient().Get().AbsPath("/apis", r.group, version), &served); err != nil {
+	if err := getJSON(ctx, kube.Discovery().RESTClient().Get().AbsPath("/apis", kind.Group, version), &served); err != nil {
 		return !apierrors.IsNotFound(err)
 	}
-	return slices.ContainsFunc(served.APIResources, func(have metav1.APIResource) bool { return have.Name == r.plural })
+	return slices.ContainsFunc(served.APIResources, func(have metav1.APIResource) bool { return have.Name == kind.Plural })
 }

@@ -9,15 +9,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/objects"
 )
 
-var claimResources = []resource{
-	{"karpenter.sh", "nodeclaims", "NodeClaim", []string{"v1", "v1beta1"}},
-	{"karpenter.sh", "machines", "Machine", []string{"v1alpha5"}},
+// claimKinds are only ever listed, as symptoms, so they are no rows in the table of objects.
+var claimKinds = []*objects.Kind{
+	{Group: "karpenter.sh", Name: "NodeClaim", Plural: "nodeclaims", Versions: []string{"v1", "v1beta1"}},
+	{Group: "karpenter.sh", Name: "Machine", Plural: "machines", Versions: []string{"v1alpha5"}},
 }
 
 type claimObject struct {
-	Metadata Metadata `json:"metadata"`
+	Metadata objects.Metadata `json:"metadata"`
 	Spec     struct {
 		NodeClassRef struct {
 			Group string `json:"group"`
@@ -25,8 +27,8 @@ type claimObject struct {
 		} `json:"nodeClassRef"`
 	} `json:"spec"`
 	Status struct {
-		ProviderID string      `json:"providerID"`
-		Conditions []condition `json:"conditions"`
+		ProviderID string              `json:"providerID"`
+		Conditions []objects.Condition `json:"conditions"`
 	} `json:"status"`
 }
 
@@ -44,7 +46,8 @@ func (o *claimObject) claim(kind string) (identity.NodeClaim, bool) {
 				return claim, false
 			}
 		case "Launched":
-			if claim.Launched = holds; !holds && c.Reason != "AwaitingReconciliation" {
+			claim.Launched = holds
+			if !holds && c.Reason != "AwaitingReconciliation" {
 				claim.LaunchError = cmp.Or(c.Message, c.Reason)
 			}
 			if at, err := time.Parse(time.RFC3339, c.LastTransitionTime); err == nil && holds {
@@ -56,17 +59,18 @@ func (o *claimObject) claim(kind string) (identity.NodeClaim, bool) {
 }
 
 func (s *Session) nodeClaims(ctx context.Context) identity.Fact[[]identity.NodeClaim] {
-	kinds := make([]identity.Fact[[]identity.NodeClaim], len(claimResources))
-	eachOf(claimResources, func(i int, r resource) {
-		objects, _, err := listCustom[claimObject](ctx, s.kube, r)
-		if kinds[i] = known([]identity.NodeClaim{}, time.Now()); err != nil {
-			kinds[i] = identity.Failed[[]identity.NodeClaim](s.kubeFailure("list "+r.plural+"."+r.group, err))
+	lists := make([]identity.Fact[[]identity.NodeClaim], len(claimKinds))
+	eachOf(claimKinds, func(i int, kind *objects.Kind) {
+		items, _, err := listCustom[claimObject](ctx, s.kube, kind)
+		lists[i] = known([]identity.NodeClaim{}, time.Now())
+		if err != nil {
+			lists[i] = identity.Failed[[]identity.NodeClaim](s.kubeFailure("list "+kind.Plural+"."+kind.Group, err))
 		}
-		for j := range objects {
-			if claim, waiting := objects[j].claim(r.kind); waiting {
-				kinds[i].Value = append(kinds[i].Value, claim)
+		for j := range items {
+			if claim, waiting := items[j].claim(kind.Name); waiting {
+				lists[i].Value = append(lists[i].Value, claim)
 			}
 		}
 	})
-	return joined(kinds)
+	return joined(lists)
 }

@@ -24,20 +24,8 @@ type Parser struct {
 // NewParser returns a parser that remembers nothing yet.
 func NewParser() *Parser { return &Parser{slots: make(chan struct{}, concurrentParses)} }
 
-// Parse reads the data of aws-auth. It fails only if the context ends while it waits for its turn.
-func (p *Parser) Parse(ctx context.Context, data map[string]string) (*identity.AWSAuth, error) {
-	auth := &identity.AWSAuth{Sections: make(map[string]*identity.Section, len(data))}
-	for key, text := range data {
-		section, err := p.section(ctx, key, text)
-		if err != nil {
-			return nil, err
-		}
-		auth.Sections[key] = section
-	}
-	return auth, nil
-}
-
-func (p *Parser) section(ctx context.Context, key, text string) (*identity.Section, error) {
+// Parse reads one key of aws-auth. It fails only if the context ends while it waits for its turn.
+func (p *Parser) Parse(ctx context.Context, key, text string) (*identity.Section, error) {
 	if key != identity.MapRoles && key != identity.MapUsers {
 		return identity.ParseSection(key, text, identity.Placement{}), nil
 	}

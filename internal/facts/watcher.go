@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -19,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/objects"
 )
 
 // watcher serves aws-auth, Nodes and node classes from a controller-runtime cache.
@@ -166,32 +168,32 @@ func (w *watcher) awsAuth() identity.Fact[*identity.AWSAuth] {
 	return w.auth
 }
 
-func (w *watcher) classesOf(r resource) identity.Fact[[]identity.NodeClass] {
+func (w *watcher) classesOf(kind *objects.Kind) identity.Fact[[]identity.NodeClass] {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	version, seen := w.versions[r.plural]
+	version, seen := w.versions[kind.Plural]
 	if seen && version == "" {
 		return known([]identity.NodeClass{}, time.Now())
 	}
-	if d := w.kinds[r.plural]; d == nil || d.version != version {
+	if d := w.kinds[kind.Plural]; d == nil || d.version != version {
 		return identity.Fact[[]identity.NodeClass]{}
 	}
-	return w.kinds[r.plural].list(r.plural)
+	return w.kinds[kind.Plural].list(kind.Plural)
 }
 
 func (w *watcher) nodeClasses() identity.Fact[[]identity.NodeClass] {
-	kinds := make([]identity.Fact[[]identity.NodeClass], len(classResources))
-	for i, r := range classResources {
-		kinds[i] = w.classesOf(r)
+	lists := make([]identity.Fact[[]identity.NodeClass], len(objects.NodeClassKinds))
+	for i, kind := range objects.NodeClassKinds {
+		lists[i] = w.classesOf(kind)
 	}
-	return joined(kinds)
+	return joined(lists)
 }
 
 // follow notes the version in which a kind of class is now served.
-func (w *watcher) follow(r resource, version string) {
+func (w *watcher) follow(kind *objects.Kind, version string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.versions[r.plural] = version
+	w.versions[kind.Plural] = version
 	select {
 	case w.served <- struct{}{}:
 	default:
@@ -206,48 +208,59 @@ func (w *watcher) followClasses(ctx context.Context) {
 			return
 		case <-w.served:
 		}
-		for _, r := range classResources {
-			if err := w.rewatch(ctx, r); err != nil {
-				w.log.Error(err, "Cannot watch node classes; they are still listed for each verdict", "resource", r.plural)
+		for _, kind := range objects.NodeClassKinds {
+			if err := w.rewatch(ctx, kind); err != nil {
+				w.log.Error(err, "Cannot watch node classes; they are still listed for each verdict", "resource", kind.Plural)
 			}
 		}
 	}
 }
 
-func (w *watcher) rewatch(ctx context.Context, r resource) error {
+func (w *watcher) rewatch(ctx context.Context, kind *objects.Kind) error {
 	w.mu.Lock()
-	current, version := w.kinds[r.plural], w.versions[r.plural]
+	current, version := w.kinds[kind.Plural], w.versions[kind.Plural]
 	w.mu.Unlock()
 	if current == nil && version == "" || current != nil && current.version == version {
 		return nil
 	}
-	kind := func(version string) *unstructured.Unstructured {
+	served := func(version string) *unstructured.Unstructured {
 		object := &unstructured.Unstructured{}
-		object.SetGroupVersionKind(schema.GroupVersionKind{Group: r.group, Version: version, Kind: r.kind})
+		object.SetGroupVersionKind(schema.GroupVersionKind{Group: kind.Group, Version: version, Kind: kind.Name})
 		return object
 	}
 	var next *digest[identity.NodeClass]
 	var err error
 	if current != nil {
-		err = w.cache.RemoveInformer(ctx, kind(current.version))
+		err = w.cache.RemoveInformer(ctx, served(current.version))
 	}
 	if err == nil && version != "" {
-		if next, err = newDigest(ctx, w, kind(version), cachedClass); err != nil {
+		next, err = newDigest(ctx, w, served(version), cachedClass)
+		if err != nil {
 			return err
 		}
 		next.version = version
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.kinds[r.plural] = next
+	w.kinds[kind.Plural] = next
 	return err
 }
 
 func cachedClass(from *unstructured.Unstructured) (identity.NodeClass, bool) {
-	var object ClassObject
+	class, err := ClassOf(from)
+	return class, err == nil
+}
+
+// ClassOf returns a node class as the core sees it.
+func ClassOf(from *unstructured.Unstructured) (identity.NodeClass, error) {
+	object := objects.Object{APIVersion: from.GetAPIVersion()}
 	data, err := from.MarshalJSON()
-	if err != nil || jsonv2.Unmarshal(data, &object) != nil {
-		return identity.NodeClass{}, false
+	if err := cmp.Or(err, jsonv2.Unmarshal(data, &object)); err != nil {
+		return identity.NodeClass{}, err
 	}
-	return object.Class(from.GetAPIVersion()), true
+	class, err := objects.DecodeNodeClass(&object)
+	if err != nil {
+		return identity.NodeClass{}, err
+	}
+	return class.NodeClass, nil
 }

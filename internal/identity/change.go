@@ -32,6 +32,14 @@ func (c *Change) OnlyClasses() bool {
 	return len(c.Classes) > 0 && others == 0 && len(c.Modes) == 0
 }
 
+// StoredAWSAuth returns aws-auth as it stands, which has not been read unless the change came with it.
+func (c *Change) StoredAWSAuth() Fact[*AWSAuth] {
+	if len(c.AWSAuth) == 0 {
+		return Fact[*AWSAuth]{}
+	}
+	return c.AWSAuth[0].Stored
+}
+
 // FinalMode returns the last mode that the change sets, or nil.
 func (c *Change) FinalMode() *ModeChange {
 	if len(c.Modes) == 0 {
@@ -90,6 +98,8 @@ type AWSAuthEdit struct {
 	Mapping *Mapping
 	Role    Principal
 	Source  Source
+	// Stored is aws-auth as it stands, where the edit comes with it, as an admission request does.
+	Stored Fact[*AWSAuth]
 }
 
 // ClassChange stores or deletes a node class.

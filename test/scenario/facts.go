@@ -1,8 +1,6 @@
 package scenario
 
 import (
-	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/objects"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
 )
@@ -150,17 +149,15 @@ func Parsed(from *corev1.ConfigMap) *identity.AWSAuth {
 	if from == nil {
 		return nil
 	}
-	auth := identity.ParseAWSAuth(from.Data)
-	auth.Immutable, auth.AllowUntil = from.Immutable != nil && *from.Immutable, from.Annotations[identity.AllowUntil]
-	return auth
+	return must(objects.DecodeAWSAuth(objects.FromConfigMap(from), nil)).AWSAuth
 }
 
 // ClassOf returns a node class as the core sees it.
-func ClassOf(from *unstructured.Unstructured) identity.NodeClass {
-	var object facts.ClassObject
-	data, err := from.MarshalJSON()
-	if err := cmp.Or(err, json.Unmarshal(data, &object)); err != nil {
+func ClassOf(from *unstructured.Unstructured) identity.NodeClass { return must(facts.ClassOf(from)) }
+
+func must[T any](value T, err error) T {
+	if err != nil {
 		panic(err)
 	}
-	return object.Class(from.GetAPIVersion())
+	return value
 }

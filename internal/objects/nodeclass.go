@@ -1,0 +1,68 @@
+package objects
+
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// The kinds of node class.
+var (
+	KarpenterClassKind = &Kind{
+		Group: identity.KarpenterGroup, Name: identity.KarpenterKind, Plural: "ec2nodeclasses", Versions: []string{"v1", "v1beta1"},
+		decode: decodeNodeClass,
+	}
+	AutoModeClassKind = &Kind{
+		Group: identity.AutoModeGroup, Name: identity.AutoModeKind, Plural: "nodeclasses", Versions: []string{"v1"},
+		decode: decodeNodeClass,
+	}
+	NodeClassKinds = []*Kind{KarpenterClassKind, AutoModeClassKind}
+)
+
+// NodeClass is the content of an EC2NodeClass or an Auto Mode NodeClass.
+type NodeClass struct{ identity.NodeClass }
+
+func decodeNodeClass(o *Object, _ SectionParser) (Content, error) { return DecodeNodeClass(o) }
+
+// DecodeNodeClass reads a node class of any version. Its error is a [SpecError].
+func DecodeNodeClass(o *Object) (*NodeClass, error) {
+	var spec identity.ClassSpec
+	if err := decodeInto(o.Spec, &spec); err != nil {
+		return nil, &SpecError{err}
+	}
+	class := identity.NewNodeClass(o.APIVersion, o.Metadata.Name, &spec)
+	class.AllowUntil, class.Terminating = o.Metadata.Annotations.AllowUntil, o.Metadata.DeletionTimestamp != nil
+	class.Failing = failingConditions(o.Status)
+	class.Source = o.placeOf([]string{"spec", "role"}, []string{"spec", "instanceProfile"}).Source
+	return &NodeClass{class}, nil
+}
+
+// failingConditions says nothing of a status of another form, which must not keep the spec from being judged.
+func failingConditions(from Undecoded) []string {
+	var status struct {
+		Conditions []Condition `json:"conditions"`
+	}
+	if decodeInto(from, &status) != nil {
+		return nil
+	}
+	var failing []string
+	for _, c := range status.Conditions {
+		onlySumsUp := c.Type == "Ready" && len(status.Conditions) > 1
+		if c.Status == string(metav1.ConditionFalse) && !onlySumsUp {
+			failing = append(failing, c.Type+": "+cmp.Or(c.Message, c.Reason))
+		}
+	}
+	return failing
+}
+
+// Change implements [Content].
+func (c *NodeClass) Change(w Write) identity.Change {
+	change := identity.ClassChange{Class: c.NodeClass, Delete: w.Op == identity.Delete}
+	change.Stored.State = w.Stored.State
+	if stored, known := w.Stored.Value.(*NodeClass); known {
+		change.Stored.Value = stored.NodeClass
+	}
+	return identity.Change{Classes: []identity.ClassChange{change}}
+}
