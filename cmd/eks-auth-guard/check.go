@@ -10,6 +10,8 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/input"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/build"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/whatif"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/report"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
@@ -52,7 +54,7 @@ func newCheck(c *common) *cobra.Command {
 
 func check(cmd *cobra.Command, c *common, f *checkFlags) error {
 	policy, policyErr := c.policy()
-	whatIf, err := input.ParseWhatIf(f.mode, f.add, f.remove)
+	whatIf, err := whatif.Parse(f.mode, f.add, f.remove)
 	switch {
 	case policyErr != nil || err != nil:
 		return errors.Join(policyErr, err)
@@ -61,18 +63,17 @@ func check(cmd *cobra.Command, c *common, f *checkFlags) error {
 	case f.newCluster && f.snapshot != "":
 		return errors.New("--new-cluster and --snapshot are two sources of facts: give one")
 	}
-	files, err := input.Read(f.files, f.deletions, cmd.InOrStdin())
+	inputs, err := input.Read(input.Given{
+		Paths: f.files, Deletions: f.deletions, Stdin: cmd.InOrStdin(), Parameters: f.parameters, WhatIf: whatIf,
+	})
 	if err != nil {
 		return err
 	}
-	if err := files.SetParameters(f.parameters); err != nil {
-		return err
-	}
-	known, target, err := f.target(cmd, c, files, whatIf)
+	known, target, err := f.target(cmd, c, inputs)
 	if err != nil {
 		return err
 	}
-	proposed, err := files.Change(target, whatIf)
+	proposed, err := inputs.Change(target)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func check(cmd *cobra.Command, c *common, f *checkFlags) error {
 	if err != nil {
 		return err
 	}
-	r := &report.Report{Findings: result.Findings, Summary: proposed.Summary(known.against), Redact: proposed.Redactor()}
+	r := &report.Report{Findings: result.Findings, Summary: proposed.Summary(known.against), Redact: proposed.Redact}
 	if proposed.Change.OnlyClasses() {
 		return f.finish(cmd, r) // An edit that leaves a class's identity alone needs no fact, and any other reports what it lacks.
 	}
@@ -94,26 +95,26 @@ func check(cmd *cobra.Command, c *common, f *checkFlags) error {
 }
 
 // target returns the facts, and what the files must know of the cluster to be turned into a change.
-func (f *checkFlags) target(cmd *cobra.Command, c *common, files *input.Files, whatIf input.WhatIf) (*clusterFacts, input.Target, error) {
+func (f *checkFlags) target(cmd *cobra.Command, c *common, inputs *input.Inputs) (*clusterFacts, build.Target, error) {
 	if f.newCluster {
-		t, err := files.NewCluster(c.clusterName, c.region, whatIf)
-		name := t.Name
+		t, err := inputs.NewCluster(c.clusterName, c.region)
+		name, against := t.Name, "the new cluster "+t.Name
 		if name == "" || strings.Contains(name, identity.Placeholder("")) {
-			name = "CLUSTER"
+			name, against = "CLUSTER", "the new cluster"
 		}
 		cluster := facts.NewCluster(name, t.Region, identity.Info{Partition: t.Partition, Account: t.Account, Mode: t.Mode}, time.Now())
-		return &clusterFacts{cluster, facts.NewClusterSource{}, strings.TrimSuffix("the new cluster "+name, " CLUSTER")}, t, err
+		return &clusterFacts{cluster, facts.NewClusterSource{}, against}, t, err
 	}
 	known, err := c.openFacts(cmd, f.snapshot)
 	if err != nil {
-		return nil, input.Target{}, err
+		return nil, build.Target{}, err
 	}
-	t := input.Target{Name: known.cluster.Name, Region: known.cluster.Region}
+	t := build.Target{Name: known.cluster.Name, Region: known.cluster.Region}
 	err = known.ask(cmd.Context(), func(v identity.View) {
-		if files.HasAWSSide() || !whatIf.IsZero() {
+		if inputs.Needs().Info {
 			t.Mode = v.AskMode()
 		}
-		if files.HasTemplates() {
+		if inputs.Needs().RoleNames {
 			t.RoleNames = v.RoleNames()
 		}
 	})

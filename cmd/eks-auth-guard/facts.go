@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -14,7 +14,7 @@ import (
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/input"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/document"
 )
 
 // clusterFacts is a cluster's facts so far, and where the rest come from.
@@ -47,13 +47,13 @@ func (c *common) openFacts(cmd *cobra.Command, snapshot string) (*clusterFacts, 
 }
 
 func (c *common) fromSnapshot(name string) (*clusterFacts, error) {
-	data, err := os.ReadFile(name)
-	if err != nil {
+	text, err := document.ReadFile(name)
+	if _, ofPath := errors.AsType[*fs.PathError](err); ofPath {
 		return nil, fmt.Errorf("--snapshot: %w", err)
 	}
 	var cluster *identity.Cluster
-	if data, err = input.Text(data); err == nil {
-		cluster, err = facts.DecodeSnapshot(data)
+	if err == nil {
+		cluster, err = facts.DecodeSnapshot(text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -61,7 +61,8 @@ func (c *common) fromSnapshot(name string) (*clusterFacts, error) {
 	if cmp.Or(c.clusterName, cluster.Name) != cluster.Name || cmp.Or(c.region, cluster.Region) != cluster.Region {
 		return nil, fmt.Errorf("%s is of cluster %s in %s, which is not what --cluster-name and --region say", name, cluster.Name, cluster.Region)
 	}
-	return &clusterFacts{cluster, facts.SnapshotSource{}, fmt.Sprintf("cluster %s as of %s", cluster.Name, cluster.ReadAt.Format(time.RFC3339))}, nil
+	against := fmt.Sprintf("cluster %s as of %s", cluster.Name, cluster.ReadAt.Format(time.RFC3339))
+	return &clusterFacts{cluster, facts.SnapshotSource{}, against}, nil
 }
 
 // settle reads whatever evaluate needs, until it needs no more.

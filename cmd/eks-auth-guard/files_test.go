@@ -31,15 +31,16 @@ func TestFilesAsPeopleSaveThemGetTheSameVerdict(t *testing.T) {
 	asJSON, err := k8syaml.YAMLToJSON([]byte(classYAML))
 	rig.Must(t, err)
 	for name, text := range map[string]string{
-		"a byte order mark":   "\ufeff" + classYAML,
-		"CRLF":                strings.ReplaceAll(classYAML, "\n", "\r\n"),
-		"UTF-16":              utf16Of(t, textunicode.LittleEndian, textunicode.UseBOM, classYAML),
-		"UTF-16 with no mark": utf16Of(t, textunicode.BigEndian, textunicode.IgnoreBOM, classYAML),
-		"Windows-1252":        "# caf\xe9\n" + classYAML,
-		"empty documents":     "---\n---\n# note\n" + classYAML + "...\n---\n",
-		"anchors":             "x: &r {role: gpu-node}\n" + strings.Replace(classYAML, "role: gpu-node", "<<: *r", 1),
-		"joined JSON":         `{"kind":"Pod","note":"\ud83d\ude00"}` + "\n\t" + string(asJSON),
-		"a JSON list":         "[" + string(asJSON) + "]",
+		"a byte order mark":                    "\ufeff" + classYAML,
+		"CRLF":                                 strings.ReplaceAll(classYAML, "\n", "\r\n"),
+		"UTF-16":                               utf16Of(t, textunicode.LittleEndian, textunicode.UseBOM, classYAML),
+		"UTF-16, big-endian":                   utf16Of(t, textunicode.BigEndian, textunicode.UseBOM, classYAML),
+		"Windows-1252 after a byte order mark": "\ufeff# caf\xe9\n" + classYAML,
+		"Windows-1252":                         "# caf\xe9\n" + classYAML,
+		"empty documents":                      "---\n---\n# note\n" + classYAML + "...\n---\n",
+		"anchors":                              "x: &r {role: gpu-node}\n" + strings.Replace(classYAML, "role: gpu-node", "<<: *r", 1),
+		"joined JSON":                          `{"kind":"Pod","note":"\ud83d\ude00"}` + "\n\t" + string(asJSON),
+		"a JSON list":                          "[" + string(asJSON) + "]",
 	} {
 		if output, code := run(t, text, "check", healthy, "-f", "-"); outcome(output, code) != "deny role-not-mapped" {
 			t.Errorf("%s:\n%s", name, output)
@@ -66,7 +67,9 @@ func TestABadFileIsRefusedWithItsNameLineAndCause(t *testing.T) {
 		"{apiVersion: v1, kind: ConfigMap, metadata: {name: AWS-Auth}}":                        "must be spelled",
 		"just words":                    "bad:1: it is not a manifest",
 		strings.Repeat("[", 5000) + "]": "nested past the limit of 1000 levels",
-		scenario.Bomb:                   "aliases expand past the limit of 256 MiB",
+		utf16Of(t, textunicode.LittleEndian, textunicode.IgnoreBOM, classYAML): "or UTF-16 with no byte order mark; if it is YAML or JSON, save it as UTF-8",
+		utf16Of(t, textunicode.BigEndian, textunicode.IgnoreBOM, classYAML):    "save it as UTF-8",
+		scenario.Bomb: "aliases expand past the limit of 256 MiB",
 	} {
 		output, code := run(t, "", "check", "--new-cluster", write(t, "bad", text))
 		if code != 2 || !strings.Contains(output, want) {

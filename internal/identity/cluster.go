@@ -143,6 +143,9 @@ type Node struct {
 	Class   string `json:"class,omitempty"`
 }
 
+// StdinName is the File of what came on standard input.
+const StdinName = "stdin"
+
 // Source is where a part of a change was written. It is zero for what the cluster already holds.
 type Source struct {
 	File string

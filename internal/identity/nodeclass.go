@@ -87,12 +87,6 @@ type selectorTerm struct {
 	} `json:"tags" yaml:"tags"`
 }
 
-// IsNodeClass reports whether an apiVersion and kind are those of a node class.
-func IsNodeClass(apiVersion, kind string) bool {
-	group, _, _ := strings.Cut(apiVersion, "/")
-	return group == KarpenterGroup && kind == KarpenterKind || group == AutoModeGroup && kind == AutoModeKind
-}
-
 // NewNodeClass draws from a spec what decides its nodes' identity.
 func NewNodeClass(apiVersion, name string, spec *ClassSpec) NodeClass {
 	class := NodeClass{

@@ -126,15 +126,14 @@ func (o Outcome) Then(change *Change, step Step) Outcome {
 	return o.With(change.only(NewStepSet(step).Has))
 }
 
-// undoesItsOwnWrite reports whether an edit removes aws-auth after the same resource has written it anew, as under
-// Terraform's create_before_destroy. No one means that, so a change is judged without it, and it is a finding of its own.
+// undoesItsOwnWrite reports whether an edit removes aws-auth, and a write of the same resource does not wait for that, as under
+// Terraform's create_before_destroy. No one means that, so a change is judged without the edit, which is a finding of its own.
 func (c *Change) undoesItsOwnWrite(removal AWSAuthEdit) bool {
 	if removal.Op != Delete && removal.Op != RemoveKeys {
 		return false
 	}
-	earlier := c.Order.Prerequisites(removal.Step())
 	return slices.ContainsFunc(c.AWSAuth, func(write AWSAuthEdit) bool {
-		return write.Op == SetKeys && write.Source == removal.Source && earlier.Has(write.Step())
+		return write.Op == SetKeys && write.Source == removal.Source && !c.Order.Prerequisites(write.Step()).Has(removal.Step())
 	})
 }
 

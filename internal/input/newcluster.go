@@ -3,47 +3,40 @@ package input
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/build"
 )
 
-// declared is a cluster that a file creates.
-type declared struct {
-	name, region string
-	mode         identity.Mode
-}
-
-// NewCluster returns the cluster that the files create. name and region may be empty, or choose among several.
+// NewCluster returns the cluster that the inputs create. name and region may be empty, or choose among several.
 // Its mode is empty if nothing sets one.
-func (f *Files) NewCluster(name, region string, whatIf WhatIf) (Target, error) {
-	target := Target{Name: name, Region: region, Partition: identity.PartitionOf(region), Account: identity.UnknownAccount, New: true}
-	var all []declared
-	for _, config := range f.configs {
-		all = append(all, config.declared())
+func (in *Inputs) NewCluster(name, region string) (build.Target, error) {
+	target := build.Target{Name: name, Region: region, Partition: identity.PartitionOf(region), Account: identity.UnknownAccount, New: true}
+	var clusters []build.Cluster
+	for _, format := range in.formats {
+		clusters = append(clusters, format.Clusters(target)...)
 	}
-	for _, p := range f.plans {
-		all = append(all, p.declared()...)
-	}
-	all = append(all, newStacks(f.templates, &target).declared()...)
-
-	var names []string
-	for _, cluster := range all {
-		names = append(names, cluster.name)
-		if name == "" || name == cluster.name {
-			target.Name, target.Region, target.Mode = cluster.name, cmp.Or(region, cluster.region), cluster.mode
+	names := map[string]bool{}
+	for _, cluster := range clusters {
+		names[cluster.Name] = true
+		if name == "" || name == cluster.Name {
+			target.Name, target.Region, target.Mode = cluster.Name, cmp.Or(region, cluster.Region), cluster.Mode
 		}
 	}
-	slices.Sort(names)
-	if names = slices.Compact(names); name == "" && len(names) > 1 || name != "" && len(names) > 0 && !slices.Contains(names, name) {
-		return target, fmt.Errorf("the files create %s: choose one with --cluster-name", strings.Join(names, ", "))
+	ambiguous := name == "" && len(names) > 1
+	notAmongThem := name != "" && len(names) > 0 && !names[name]
+	if ambiguous || notAmongThem {
+		return target, fmt.Errorf("the files create %s: choose one with --cluster-name", strings.Join(slices.Sorted(maps.Keys(names)), ", "))
 	}
-	target.Mode, target.Partition = cmp.Or(whatIf.Mode, target.Mode), identity.PartitionOf(target.Region)
+	target.Mode, target.Partition = cmp.Or(in.whatIf.Mode, target.Mode), identity.PartitionOf(target.Region)
 
-	draft, err := f.Change(target, whatIf)
+	draft, err := in.Change(target)
 	if own := ownRole(&draft.Change); !own.IsZero() {
-		if target.Account = own.Account; target.Region == "" {
+		target.Account = own.Account
+		if target.Region == "" {
 			target.Partition = own.Partition
 		}
 	}
@@ -60,14 +53,15 @@ func ownRole(change *identity.Change) identity.Principal {
 	for _, c := range change.Roles {
 		bare[identity.PrincipalOf(c.Role.ARN).Name] = true
 	}
-	var forNodes, others []identity.Principal
-	note := func(arn string, nodes bool) {
-		switch p := identity.PrincipalOf(arn); {
+	var forNodes, namedBare identity.Principal
+	note := func(arn string, isForNodes bool) {
+		p := identity.PrincipalOf(arn)
+		switch {
 		case !p.IsRole() || p.Account == identity.UnknownAccount:
-		case nodes:
-			forNodes = append(forNodes, p)
+		case isForNodes:
+			forNodes = cmp.Or(forNodes, p)
 		case bare[p.Name]:
-			others = append(others, p)
+			namedBare = cmp.Or(namedBare, p)
 		}
 	}
 	for _, c := range change.Groups {
@@ -83,5 +77,5 @@ func ownRole(change *identity.Change) identity.Principal {
 			}
 		}
 	}
-	return append(slices.Concat(forNodes, others), identity.Principal{})[0]
+	return cmp.Or(forNodes, namedBare)
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
 var (
@@ -32,7 +34,7 @@ func (r *Report) github(out *bytes.Buffer) {
 
 // repositoryPath returns a file's path as a code host knows it, or "" if there is no file.
 func repositoryPath(file string) string {
-	if file == "stdin" {
+	if file == identity.StdinName {
 		return ""
 	}
 	if here, err := os.Getwd(); err == nil && filepath.IsAbs(file) {

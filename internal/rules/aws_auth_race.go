@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,11 +27,16 @@ func checkAWSAuthRaces(e evidence) []finding.Finding {
 			continue
 		}
 		// The change is judged with its edits as they are listed, which holds only if the later writes wait for the removal.
-		at := slices.IndexFunc(edits[i+1:], func(later identity.AWSAuthEdit) bool {
-			return later.Step().Action != identity.Remove && !e.Change().Order.Prerequisites(later.Step()).Has(removal)
-		})
-		if at >= 0 && e.After().AskMode() != identity.ModeAPI {
-			findings = append(findings, e.onAWSAuth(race(e, removal, edits[i+1+at].Step())))
+		var racing []identity.Step
+		for _, later := range edits[i+1:] {
+			write := later.Step()
+			if write.Action != identity.Remove && !e.Change().Order.Prerequisites(write).Has(removal) {
+				racing = append(racing, write)
+			}
+		}
+		if len(racing) > 0 && e.After().AskMode() != identity.ModeAPI {
+			first := slices.MinFunc(racing, func(a, b identity.Step) int { return cmp.Compare(a.Source.Address, b.Source.Address) })
+			findings = append(findings, e.onAWSAuth(race(e, removal, first)))
 		}
 	}
 	return findings

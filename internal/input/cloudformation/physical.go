@@ -1,20 +1,22 @@
-package input
+package cloudformation
 
 import (
 	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/document"
 )
 
 // name returns what Ref gives for a resource: its physical name.
-func (r stackResource) name() string {
+func (r resource) name() string {
 	switch {
 	case r.isCluster():
 		// CloudFormation and CDK both start a cluster's generated name with its logical ID.
 		generated := r.standIn()
-		if strings.HasPrefix(r.Name, r.id) && !r.New {
-			generated = r.Name
+		if strings.HasPrefix(r.b.Name, r.id) && !r.b.New {
+			generated = r.b.Name
 		}
 		return cmp.Or(r.text("Name"), r.text("Config", "name"), generated)
 	case r.kind() == "AWS::IAM::Role":
@@ -31,31 +33,36 @@ func (r stackResource) name() string {
 }
 
 // standIn returns a placeholder that tells apart resources of one logical ID in different templates.
-func (r stackResource) standIn() string {
-	if slices.ContainsFunc(r.templates, func(t *template) bool { return t != r.template && t.resources[r.id].exists() }) {
-		return r.placeholder(r.template.file.name + "." + r.id)
+func (r resource) standIn() string {
+	if slices.ContainsFunc(r.templates, func(t *template) bool { return t != r.template && t.resources[r.id].Exists() }) {
+		return r.b.Placeholder(r.template.file.Name + "." + r.id)
 	}
-	return r.placeholder(r.id)
+	return r.b.Placeholder(r.id)
 }
 
 // generatedName is STACK-LOGICALID-RANDOM, with the first two parts cut to fit.
 var generatedName = regexp.MustCompile(`^.+-([A-Za-z0-9]+)-[A-Za-z0-9]{12,13}$`)
 
+// cutNameLength is the least length of a generated name that was cut.
+const cutNameLength = 60
+
 // generatedRoleName finds, in a cluster that the stack is already deployed to, the name that a role was given.
 // Taking it for a new role would make the template seem to drop the old one.
-func (r stackResource) generatedRoleName() string {
+func (r resource) generatedRoleName() string {
 	var found []string
-	for _, name := range r.RoleNames {
+	for _, name := range r.b.RoleNames {
 		parts := generatedName.FindStringSubmatch(name)
-		if parts == nil || !strings.HasPrefix(r.id, parts[1]) || parts[1] != r.id && len(name) < 60 {
+		if parts == nil {
 			continue
 		}
-		for id, other := range r.template.resources {
-			if id != r.id && parts[1] != r.id && strings.HasPrefix(id, parts[1]) && other.get("Type").text() == r.kind() {
-				return unresolved
-			}
+		id := parts[1]
+		mayBeCut := id != r.id && strings.HasPrefix(r.id, id) && len(name) >= cutNameLength
+		switch {
+		case mayBeCut && r.sharesPrefixWithSibling(id):
+			return unresolved
+		case mayBeCut || id == r.id:
+			found = append(found, name)
 		}
-		found = append(found, name)
 	}
 	switch len(found) {
 	case 0:
@@ -66,18 +73,27 @@ func (r stackResource) generatedRoleName() string {
 	return unresolved
 }
 
+func (r resource) sharesPrefixWithSibling(prefix string) bool {
+	for id, other := range r.template.resources {
+		if id != r.id && strings.HasPrefix(id, prefix) && other.Get("Type").Text() == r.kind() {
+			return true
+		}
+	}
+	return false
+}
+
 // attribute returns what Fn::GetAtt gives.
-func (r stackResource) attribute(name string) string {
+func (r resource) attribute(name string) string {
 	if output, isOutput := strings.CutPrefix(name, "Outputs."); isOutput {
-		return r.output(func(t *template, name string, _ node) bool { return t != r.template && name == output })
+		return r.output(func(t *template, name string, _ document.Node) bool { return t != r.template && name == output })
 	}
 	switch {
 	case name == "Arn" && r.kind() == "AWS::IAM::Role":
-		return r.roleARN(r.text("Path"), r.name())
+		return r.b.RoleARN(r.text("Path"), r.name())
 	case name == "Arn" && r.kind() == "AWS::IAM::User":
-		return r.iamARN("user", r.text("Path"), r.name())
+		return r.b.IAMARN("user", r.text("Path"), r.name())
 	case name == "Arn" && r.kind() == "AWS::IAM::InstanceProfile":
-		return r.iamARN("instance-profile", r.text("Path"), r.name())
+		return r.b.IAMARN("instance-profile", r.text("Path"), r.name())
 	case name == "PrincipalArn" || name == "ClusterName":
 		return cmp.Or(r.text(name), unresolved)
 	}

@@ -1,0 +1,87 @@
+package build
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
+)
+
+// tally counts what the inputs held.
+type tally struct {
+	// checked is by the name of a thing in the singular, and otherClusters by a cluster's name.
+	checked, otherClusters map[string]int
+	skipped                int
+}
+
+// Count counts one thing that is checked, by its name in the singular.
+func (b *Builder) Count(noun string) { b.tally.checked[noun]++ }
+
+// Skip counts things that are unchanged, or of a kind that is not read.
+func (b *Builder) Skip(n int) { b.tally.skipped += n }
+
+// SkipOtherCluster counts a resource of another cluster.
+func (b *Builder) SkipOtherCluster(name string) {
+	b.tally.otherClusters[cmp.Or(b.placeholders[strings.ToLower(name)], name)]++
+}
+
+// Result is the inputs as one change.
+type Result struct {
+	Change identity.Change
+
+	tally        tally
+	secrets      phrase.Secrets
+	placeholders map[string]string
+}
+
+// Summary returns a sentence that counts what was checked. against names the facts.
+func (r *Result) Summary(against string) string {
+	if r.Change.DestroysCluster {
+		return "Nothing to check: the plan destroys the cluster. If it also makes it anew, check that with --new-cluster."
+	}
+	var checked, skipped []string
+	for _, noun := range slices.Sorted(maps.Keys(r.tally.checked)) {
+		if noun == identity.AWSAuthName { // There is only the one, however many inputs write it.
+			checked = append(checked, noun)
+		} else {
+			checked = append(checked, phrase.Count(r.tally.checked[noun], noun))
+		}
+	}
+	if r.tally.skipped > 0 {
+		skipped = append(skipped, fmt.Sprintf("%d unchanged or of other kinds", r.tally.skipped))
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.tally.otherClusters)) {
+		skipped = append(skipped, fmt.Sprintf("%d of another cluster (%s)", r.tally.otherClusters[name], r.Redact(name)))
+	}
+	text := "Checked " + strings.Join(checked, ", ") + " against " + against
+	if len(checked) == 0 {
+		text = "Nothing to check against " + against
+	}
+	if len(skipped) > 0 {
+		text += "; skipped " + strings.Join(skipped, " and ")
+	}
+	return text + "."
+}
+
+// iamName is a run of the characters of an IAM name, less any punctuation that ends it.
+var iamName = regexp.MustCompile(`[\w+=@-]+(?:[.,][\w+=@-]+)*`)
+
+// Redact takes the inputs' sensitive values out of a text that is about to be printed. It also shows placeholders as
+// what they stand for, so that no one pastes them.
+func (r *Result) Redact(text string) string {
+	return iamName.ReplaceAllStringFunc(r.secrets.Redact(text), func(name string) string {
+		address, isPlaceholder := r.placeholders[strings.ToLower(name)]
+		switch {
+		case name == identity.UnknownAccount:
+			return "<ACCOUNT>"
+		case isPlaceholder:
+			return "<" + address + ">"
+		}
+		return name
+	})
+}

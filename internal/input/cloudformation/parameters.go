@@ -1,0 +1,87 @@
+package cloudformation
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+)
+
+// SetParameter implements [build.Format]. The value goes to every template that declares the parameter.
+// AWS::StackName needs no declaration.
+func (t *Templates) SetParameter(name, value string) bool {
+	declared := false
+	for _, template := range t.all {
+		if template.root.Get("Parameters", name).Exists() || name == "AWS::StackName" {
+			template.given[name], declared = value, true
+		}
+	}
+	return declared
+}
+
+// parameter returns the value of a template's parameter: the one given, the one passed by its parent, or else its default.
+func (s *stacks) parameter(t *template, name string) string {
+	if value, isGiven := t.given[name]; isGiven {
+		return value
+	}
+	if value, isPassed := s.passedByParent(t, name); isPassed {
+		return value
+	}
+	parameter := t.root.Get("Parameters", name)
+	usual := parameter.Get("Default")
+	namesCluster := strings.HasSuffix(strings.ToLower(name), "clustername")
+	switch {
+	case namesCluster && !s.b.New && cmp.Or(usual.Text(), s.b.Name) != s.b.Name:
+		// The default may be an example, or the template may be another cluster's.
+	case parameter.Get("NoEcho").IsTrue() || strings.HasPrefix(parameter.Get("Type").Text(), "AWS::SSM::"):
+	case usual.Exists():
+		return usual.Text()
+	case parameter.Exists() && namesCluster:
+		return cmp.Or(s.b.Name, identity.Placeholder(name))
+	}
+	return unresolved
+}
+
+// passedByParent goes by the name alone, since CDK gives the parameters of nested stacks names that are unique in the app.
+func (s *stacks) passedByParent(t *template, name string) (string, bool) {
+	if !strings.HasPrefix(name, "referenceto") {
+		return "", false
+	}
+	for r := range s.all() {
+		passed := r.node.Get("Properties", "Parameters", name)
+		if passed.Exists() && r.template != t && passed.Get("Ref").Text() != name {
+			return s.evaluate(r.template, passed), true
+		}
+	}
+	return "", false
+}
+
+// secrets returns the values given for NoEcho parameters.
+func (t *template) secrets() []string {
+	var secrets []string
+	for name, value := range t.given {
+		if value != "" && t.root.Get("Parameters", name, "NoEcho").IsTrue() {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
+
+// hideParts keeps the items of a list from being printed, if the list was cut from a text that holds a secret.
+func (s *stacks) hideParts(whole string, items []string) {
+	for _, item := range items {
+		isPart := func(secret string) bool { return strings.Contains(whole, secret) && strings.Contains(secret, item) }
+		if slices.ContainsFunc(s.secrets, isPart) {
+			s.b.Sensitive(item)
+		}
+	}
+}
+
+// hideIfBuiltOnSecret keeps a name or an ARN from being printed, if a secret was spliced into it.
+func (s *stacks) hideIfBuiltOnSecret(text string) {
+	isName := !strings.ContainsAny(text, " \n\"")
+	if isName && slices.ContainsFunc(s.secrets, func(secret string) bool { return strings.Contains(text, secret) }) {
+		s.b.Sensitive(text)
+	}
+}

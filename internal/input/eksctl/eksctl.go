@@ -1,0 +1,93 @@
+package eksctl
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/build"
+)
+
+// addTo adds what eksctl makes of the config. Like a template, a config shows no difference, so each part is an update.
+func (c *config) addTo(b *build.Builder) {
+	b.Count("eksctl config")
+	if mode := c.AccessConfig.AuthenticationMode; mode != "" {
+		b.SetMode(identity.ModeChange{Mode: mode, Source: c.at("accessConfig", "authenticationMode")})
+	}
+	c.addEntries(b)
+	c.addGroups(b, "nodeGroups", identity.SelfManagedGroup, c.NodeGroups) // eksctl maps a new one as EKS would.
+	c.addGroups(b, "managedNodeGroups", identity.ManagedGroup, c.ManagedNodeGroups)
+	c.addGroups(b, "fargateProfiles", identity.FargateProfile, c.FargateProfiles)
+	c.addMappings(b)
+	if c.root.Get("karpenter").IsMap() {
+		c.addKarpenter(b)
+	}
+	// With a network of the user's own, or in a cluster that may have been tagged since, other tags may match.
+	tag := c.Metadata.Tags[identity.DiscoveryTag]
+	ownNetwork := c.root.Get("vpc", "id").Exists() || c.root.Get("vpc", "subnets").Exists()
+	if !ownNetwork && (b.New || tag != "") {
+		b.SetDiscovery(identity.Discovery{Value: tag, Source: c.at("metadata", "tags")})
+	}
+}
+
+func (c *config) addEntries(b *build.Builder) {
+	if arn := c.root.Get("autoModeConfig", "nodeRoleARN").Text(); arn != "" && c.root.Get("autoModeConfig", "enabled").IsTrue() {
+		b.AddAutoModeRole(arn, c.at("autoModeConfig", "nodeRoleARN"))
+	}
+	if arn := c.root.Get("remoteNetworkConfig", "iam", "roleARN").Text(); arn != "" {
+		entry := identity.Entry{ARN: arn, Type: identity.HybridLinux, Source: c.at("remoteNetworkConfig", "iam", "roleARN")}
+		b.AddEntry(identity.EntryChange{Action: identity.Update, Entry: entry, MadeFor: "hybrid nodes"})
+	}
+	for i, e := range c.AccessConfig.AccessEntries {
+		var policies []identity.Policy
+		for _, policy := range e.AccessPolicies {
+			policies = append(policies, build.Policy(policy.PolicyARN, policy.AccessScope.Type))
+		}
+		_, source := c.item(i, "accessConfig", "accessEntries")
+		entry := identity.Entry{ARN: e.PrincipalARN, Type: e.Type, Username: e.Username, Groups: e.Groups, Source: source}
+		b.AddEntry(identity.EntryChange{Action: identity.Update, Entry: entry}, policies...)
+	}
+}
+
+// addMappings adds the items that go to aws-auth in every mode, and keep any path.
+func (c *config) addMappings(b *build.Builder) {
+	for i, m := range c.IAMIdentityMappings {
+		if m.ARN == "" {
+			continue
+		}
+		_, source := c.item(i, "iamIdentityMappings")
+		mapping := identity.NewMapping(m.ARN, m.Username, m.Groups, source)
+		mapping.ARNField = "arn"
+		b.AddMapping(mapping, m.NoDuplicateARNs)
+	}
+}
+
+func (c *config) addGroups(b *build.Builder, field string, kind identity.GroupKind, groups []group) {
+	for i, g := range groups {
+		item, source := c.item(i, field)
+		name := cmp.Or(g.Name, field+"-"+strconv.Itoa(i))
+		generated := b.RoleARN("", cmp.Or(g.IAM.InstanceRoleName, b.Placeholder(field+"."+name)))
+		if g.IAM.InstanceRoleName != "" && g.IAM.InstanceRoleARN == "" {
+			b.AddRole(identity.Update, identity.Role{ARN: generated, Source: source})
+		}
+		image := identity.GroupImage{
+			Windows: strings.HasPrefix(g.AMIFamily, "WindowsServer"),
+			Custom:  strings.HasPrefix(g.AMI, "ami-") || item.Get("launchTemplate").Exists() || item.Get("overrideBootstrapCommand").Exists(),
+		}
+		role := cmp.Or(g.IAM.InstanceRoleARN, g.PodExecutionRoleARN, generated)
+		b.AddGroup(identity.Update, identity.Group{Name: name, Kind: kind, RoleARN: role, GroupImage: image, Source: source})
+	}
+}
+
+// addKarpenter adds the role and profile that eksctl creates. It maps the role in aws-auth alone, whatever the mode.
+func (c *config) addKarpenter(b *build.Builder) {
+	source, arn := c.at("karpenter"), b.RoleARN("", "eksctl-KarpenterNodeRole-"+c.Metadata.Name)
+	if !b.CheckPrincipal(arn, source) {
+		return
+	}
+	profile := cmp.Or(c.root.Get("karpenter", "defaultInstanceProfile").Text(), "eksctl-KarpenterNodeInstanceProfile-"+c.Metadata.Name)
+	b.AddRole(identity.Update, identity.Role{ARN: arn, Source: source})
+	b.AddProfile(identity.Update, profile, identity.Profile{RoleARN: arn, Source: source})
+	b.AddMapping(identity.NewMapping(arn, identity.DNSUsername, identity.Requirement{}.Groups(), source), !b.New)
+}

@@ -1,0 +1,135 @@
+package terraform
+
+import (
+	"cmp"
+	"strings"
+
+	awsarn "github.com/aws/aws-sdk-go-v2/aws/arn"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/build"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/terraform/plan"
+)
+
+const accessEntryType = "aws_eks_access_entry"
+
+// awsTypes are the AWS resources that bear on identity, but for the cluster itself. Each adds one side of a resource's change.
+var awsTypes = map[string]struct {
+	noun string
+	add  func(*build.Builder, identity.Action, values)
+}{
+	accessEntryType:                     {"access entry", addEntry},
+	"aws_eks_access_policy_association": {"access policy", addPolicy},
+	"aws_eks_node_group":                {"node group", addNodeGroup},
+	"aws_eks_fargate_profile":           {"Fargate profile", addFargateProfile},
+	"aws_iam_role":                      {"role", addRole},
+	"aws_iam_instance_profile":          {"instance profile", addProfile},
+	"aws_kms_alias":                     {"key alias", addKeyAlias},
+}
+
+// addAWSResource adds what a resource's change takes away, and what it makes.
+func (a applying) addAWSResource(r *plan.Resource) {
+	awsType, relevant := awsTypes[r.Type]
+	if !relevant {
+		a.b.Skip(1)
+		return
+	}
+	added := false
+	add := func(action identity.Action, side values) {
+		if !strings.HasPrefix(r.Type, "aws_eks_") || a.isOfTarget(side) {
+			awsType.add(a.b, action, side)
+			added = true
+		}
+	}
+	if r.Destroys() && !a.b.New {
+		add(identity.Remove, a.before(r))
+	}
+	switch {
+	case r.Actions().Delete():
+	case r.Creates() || a.b.New:
+		add(identity.Create, a.after(r))
+	case r.Actions().NoOp():
+		add(identity.Keep, a.after(r))
+		return // It is not counted as checked.
+	default:
+		add(identity.Update, a.after(r))
+	}
+	if added {
+		a.b.Count(awsType.noun)
+	}
+}
+
+// isOfTarget reports whether a resource of a cluster is of the target, and counts or reports it if not.
+func (a applying) isOfTarget(v values) bool {
+	name, known := v.clusterName()
+	if known && !a.b.Is(name, v.region()) {
+		a.b.SkipOtherCluster(name)
+		return false
+	}
+	return known
+}
+
+func addEntry(b *build.Builder, action identity.Action, v values) {
+	arn, ok := v.principal()
+	if !ok || !v.known("the type", "type") {
+		return
+	}
+	b.AddEntry(identity.EntryChange{Action: action, Entry: identity.Entry{
+		ARN: arn, Type: identity.EntryType(v.Get("type").Text()), Source: v.source(),
+		Username: v.text("user_name"), Groups: v.texts("kubernetes_groups"),
+	}})
+}
+
+func addPolicy(b *build.Builder, action identity.Action, v values) {
+	if !v.known("the policy", "policy_arn") {
+		return
+	}
+	if arn, ok := v.principal(); ok && b.CheckPrincipal(arn, v.source()) {
+		b.AddPolicy(identity.PolicyChange{
+			Principal: identity.PrincipalOf(arn), Remove: action == identity.Remove, Source: v.source(),
+			Policy: build.Policy(v.Get("policy_arn").Text(), v.Get("access_scope", "0", "type").Text()),
+		})
+	}
+}
+
+func addNodeGroup(b *build.Builder, action identity.Action, v values) {
+	if arn, ok := v.role("node_role_arn"); ok {
+		b.AddGroup(action, identity.Group{
+			Name: cmp.Or(v.text("node_group_name"), v.Resource.Address), RoleARN: arn, Source: v.source(),
+			GroupImage: identity.ManagedImage(v.Get("ami_type").Text(), v.Get("launch_template", "0").Exists()),
+		})
+	}
+}
+
+func addFargateProfile(b *build.Builder, action identity.Action, v values) {
+	if arn, ok := v.role("pod_execution_role_arn"); ok {
+		b.AddGroup(action, identity.Group{
+			Name: cmp.Or(v.text("fargate_profile_name"), v.Resource.Address), Kind: identity.FargateProfile, RoleARN: arn, Source: v.source(),
+		})
+	}
+}
+
+func addRole(b *build.Builder, action identity.Action, v values) {
+	if arn := v.arn(); b.CheckPrincipal(arn, v.source()) {
+		b.AddRole(action, identity.Role{ARN: arn, Trust: identity.ParseTrust(v.Get("assume_role_policy").Text()), Source: v.source()})
+	}
+}
+
+func addProfile(b *build.Builder, action identity.Action, v values) {
+	role, ok := v.role("role")
+	ofAnotherAccount := cmp.Or(v.account(), b.Account) != b.Account && !b.New
+	if !ok || ofAnotherAccount {
+		return
+	}
+	if identity.IsRoleName(role) {
+		role = b.RoleARN("", role)
+	}
+	b.AddProfile(action, v.name(), identity.Profile{RoleARN: role, Source: v.source()})
+}
+
+func addKeyAlias(b *build.Builder, action identity.Action, v values) {
+	if name := v.text("name"); action != identity.Remove && name != "" {
+		b.AddKeyAlias(name)
+		b.AddKeyAlias(awsarn.ARN{Partition: b.Partition, Service: "kms", Region: b.Region, AccountID: b.Account, Resource: name}.String())
+	}
+}

@@ -1,0 +1,146 @@
+// Package plan reads the JSON of a Terraform or OpenTofu plan, and says where its values come from.
+// It knows nothing of what a resource means.
+package plan
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/document"
+)
+
+// Plan is the output of terraform show -json.
+//
+// terraform-json would build maps of every value in it, three times over. Plans reach hundreds of megabytes
+// and a few resources matter, so values stay undecoded until they are asked for.
+type Plan struct {
+	// Changes are the plan's resources, in its order.
+	Changes []*Resource
+
+	configuration configuration
+	// These index the resources and data sources that will exist after the apply.
+	byType    map[string][]*Resource
+	instances map[blockAddress][]*Resource
+	keyed     map[instanceAddress]*Resource
+}
+
+// blockAddress is a module's address and, in it, that of a resource without its key.
+type blockAddress struct{ module, local string }
+
+type instanceAddress struct {
+	blockAddress
+	key string
+}
+
+type planJSON struct {
+	FormatVersion   string      `json:"format_version"`
+	Errored         bool        `json:"errored"`
+	PlannedValues   present     `json:"planned_values"`
+	ResourceChanges []*Resource `json:"resource_changes"`
+	PriorState      struct {
+		Values struct {
+			RootModule stateModule `json:"root_module"`
+		} `json:"values"`
+	} `json:"prior_state"`
+	Configuration configuration `json:"configuration"`
+}
+
+// present notes that a value was there, and skips it.
+type present bool
+
+func (p *present) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	*p = true
+	return decoder.SkipValue()
+}
+
+type stateModule struct {
+	Address   string `json:"address"`
+	Resources []struct {
+		Identifier
+		Values jsontext.Value `json:"values"`
+	} `json:"resources"`
+	Children []stateModule `json:"child_modules"`
+}
+
+// Is reports whether a text is Terraform's JSON. It goes by the first of the top-level keys that only that has.
+func Is(text []byte) bool {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), document.LenientJSON)
+	if token, err := decoder.ReadToken(); err != nil || token.Kind() != jsontext.KindBeginObject {
+		return false
+	}
+	for decoder.PeekKind() == jsontext.KindString {
+		key, err := decoder.ReadToken()
+		if err != nil {
+			return false
+		}
+		switch key.String() {
+		case "format_version", "resource_changes", "planned_values":
+			return true
+		case "apiVersion", "Resources":
+			return false
+		}
+		if decoder.SkipValue() != nil {
+			return false
+		}
+	}
+	return false
+}
+
+// Parse reads a plan.
+func Parse(text []byte) (*Plan, error) {
+	var from planJSON
+	if err := jsonv2.Unmarshal(text, &from, document.LenientJSON); err != nil {
+		return nil, document.JSONError(text, 0, err)
+	}
+	major, _, _ := strings.Cut(from.FormatVersion, ".")
+	switch {
+	case major != "0" && major != "1":
+		return nil, fmt.Errorf("the plan's format_version is %q, and the guard knows 0.x and 1.x", from.FormatVersion)
+	case !bool(from.PlannedValues) && from.ResourceChanges == nil:
+		return nil, errors.New("it is a Terraform state and not a plan; give terraform show -json the plan's file")
+	case from.Errored:
+		return nil, &document.Error{Cause: "Terraform failed while it made this plan, so the plan is incomplete"}
+	}
+	p := &Plan{
+		Changes: slices.DeleteFunc(from.ResourceChanges, func(r *Resource) bool { return r == nil }), configuration: from.Configuration,
+		byType: map[string][]*Resource{}, instances: map[blockAddress][]*Resource{}, keyed: map[instanceAddress]*Resource{},
+	}
+	for _, r := range p.Changes {
+		r.plan = p
+		if r.Deposed == "" && !r.Actions().Delete() && !r.Actions().Forget() {
+			p.index(r)
+		}
+	}
+	p.indexData(&from.PriorState.Values.RootModule)
+	return p, nil
+}
+
+func (p *Plan) index(r *Resource) {
+	block := blockAddress{r.Module, r.local()}
+	p.byType[r.Type] = append(p.byType[r.Type], r)
+	p.instances[block] = append(p.instances[block], r)
+	p.keyed[instanceAddress{block, string(r.Index)}] = r
+}
+
+// indexData adds the data sources that were read while planning, which are not among the changes.
+func (p *Plan) indexData(module *stateModule) {
+	for i := range module.Resources {
+		if from := &module.Resources[i]; from.IsData() {
+			r := &Resource{Identifier: from.Identifier, Module: module.Address, plan: p}
+			r.Change.After = from.Values
+			p.index(r)
+		}
+	}
+	for i := range module.Children {
+		p.indexData(&module.Children[i])
+	}
+}
+
+// OfType returns the resources and data sources of a type that will exist after the apply.
+func (p *Plan) OfType(resourceType string) []*Resource { return p.byType[resourceType] }

@@ -1,0 +1,127 @@
+// Package terraform reads the plans of Terraform and OpenTofu.
+//
+// aws.go, cluster.go and kubernetes.go say what each type of resource does to a cluster. They get every value through
+// values.go, which alone knows how one that is unknown until apply is worked out.
+package terraform
+
+import (
+	"errors"
+	"regexp"
+
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/build"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/document"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/terraform/plan"
+)
+
+// Plans is the format of terraform show -json.
+type Plans struct {
+	build.Defaults
+	all []planFile
+}
+
+type planFile struct {
+	*plan.Plan
+	file build.File
+}
+
+// ReadFile implements [build.Format].
+func (p *Plans) ReadFile(from build.File, text []byte) (bool, error) {
+	if !plan.Is(text) {
+		return false, nil
+	}
+	if from.Deletion {
+		return true, errors.New("--delete takes Kubernetes manifests; a plan holds its own deletions, so give it to --filename")
+	}
+	parsed, err := plan.Parse(text)
+	if err == nil {
+		p.all = append(p.all, planFile{parsed, from})
+	}
+	return true, err
+}
+
+// ReadDocument implements [build.Format], for what Terraform writes that is no plan.
+func (*Plans) ReadDocument(_ build.File, root document.Node) (bool, error) {
+	switch {
+	case root.Get("kind").Exists():
+	case root.Get("@level").Exists():
+		return true, build.WrongInput(root, "it is the log of terraform plan -json; give the output of: terraform show -json PLAN")
+	case root.Get("format_version").Exists() && root.Get("resource_changes").Exists():
+		return true, root.Errorf("it is a Terraform plan that is no longer plain JSON; give the output of terraform show -json as it is")
+	case root.Get("lineage").Exists():
+		return true, build.WrongInput(root, "it is a Terraform state; give the output of: terraform show -json PLAN")
+	}
+	return false, nil
+}
+
+var hints = []struct {
+	sign  *regexp.Regexp
+	cause string
+}{
+	{
+		regexp.MustCompile(`(?:Terraform|OpenTofu) will perform the following actions`),
+		"it is a Terraform plan as printed for people; give the output of: terraform show -json PLAN",
+	},
+	{
+		regexp.MustCompile(`(?m)^(?:(?:resource|data|module|provider|variable|output) +"[^\n]*|(?:terraform|locals) *)\{`),
+		"it is Terraform source (HCL); give the output of: terraform plan -out PLAN && terraform show -json PLAN",
+	},
+}
+
+// Hint implements [build.Format].
+func (*Plans) Hint(text []byte) *document.Error {
+	for _, hint := range hints {
+		if at := hint.sign.FindIndex(text); at != nil {
+			return &document.Error{Line: document.LineAt(text, at[0]), Cause: hint.cause}
+		}
+	}
+	return nil
+}
+
+// Needs implements [build.Format].
+func (p *Plans) Needs() build.Needs { return build.Needs{Info: len(p.all) > 0} }
+
+// Clusters implements [build.Format].
+func (p *Plans) Clusters(target build.Target) []build.Cluster {
+	var clusters []build.Cluster
+	for _, file := range p.all {
+		clusters = append(clusters, applying{file, build.New(target)}.clusters()...)
+	}
+	return clusters
+}
+
+// AddTo implements [build.Format].
+func (p *Plans) AddTo(b *build.Builder) {
+	for _, file := range p.all {
+		applying{file, b}.addAll()
+	}
+}
+
+// applying adds one plan to a change.
+type applying struct {
+	planFile
+	b *build.Builder
+}
+
+func (a applying) addAll() {
+	var kubernetes []*plan.Resource
+	for _, r := range a.Changes {
+		// An entry that stays is added too: EKS leaves alone one that the plan manages.
+		unchanged := r.Actions().NoOp() && !a.b.New && r.Type != accessEntryType
+		switch {
+		case r.IsData():
+		case r.Actions().Forget() || unchanged:
+			a.b.Skip(1)
+		case r.Type == clusterType:
+			a.addCluster(r)
+		case kubernetesTypes[r.Type] != nil:
+			kubernetes = append(kubernetes, r)
+		default:
+			a.addAWSResource(r)
+		}
+	}
+	a.addKubernetes(kubernetes)
+	a.addOrder()
+}
+
+func (a applying) source(r *plan.Resource) identity.Source { return a.file.At(0, r.Address) }
