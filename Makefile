@@ -62,7 +62,7 @@ differential: tools ## Hold 10,000 aws-auth texts against the real authenticator
 	go test -count=1 -timeout 60m -v ./test/differential -texts 10000
 
 fuzz: ## Run each fuzz target for FUZZTIME (30s)
-	@set -e; for file in $$(grep -rl '^func Fuzz' --include '*_test.go' cmd internal webhook); do \
+	@set -e; for file in $$(grep -rl '^func Fuzz' --include '*_test.go' internal webhook); do \
 		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$file); do \
 			go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 2s; \
 		done; \
@@ -73,7 +73,7 @@ bench: build ## Measure speed and memory beside OPA; PARTS chooses among plans, 
 	go run ./test/bench $(or $(PARTS),plans decisions scale soak)
 
 golden: ## Rewrite the tests' expected messages; read the diff
-	UPDATE_GOLDEN=1 go test -count=1 ./internal/... ./cmd/...
+	UPDATE_GOLDEN=1 go test -count=1 ./internal/... ./test/released
 
 clean: ## Remove what was built
 	rm -rf bin dist

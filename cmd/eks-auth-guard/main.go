@@ -3,38 +3,20 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
-	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/cli"
 )
+
+// release is set by the linker in a release build.
+var release string
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-	err := newRoot().ExecuteContext(ctx)
+	code := cli.Run(ctx, cli.Process{Release: release, Arguments: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
 	stop()
-	os.Exit(exitCode(err, os.Stderr))
-}
-
-// errFailed is a verdict of denial, or a failed self-test, which the command has already printed.
-var errFailed = errors.New("failed")
-
-// exitCode prints an error that has not been printed yet.
-func exitCode(err error, stderr io.Writer) int {
-	switch {
-	case err == nil:
-		return 0
-	case errors.Is(err, errFailed):
-		return 1
-	}
-	for line := range strings.SplitSeq(err.Error(), "\n") {
-		_, _ = fmt.Fprintln(stderr, "eks-auth-guard:", phrase.Printable(line))
-	}
-	return 2
+	os.Exit(code)
 }

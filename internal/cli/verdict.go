@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -17,10 +17,13 @@ import (
 )
 
 // verdictFlags are those that check and audit share.
-type verdictFlags struct{ snapshot, output, failOn string }
+type verdictFlags struct {
+	*common
+	snapshot, output, failOn string
+}
 
-func addVerdictFlags(cmd *cobra.Command) *verdictFlags {
-	f := &verdictFlags{output: "text", failOn: "error"}
+func addVerdictFlags(cmd *cobra.Command, c *common) *verdictFlags {
+	f := &verdictFlags{common: c, output: "text", failOn: "error"}
 	cmd.Flags().StringVar(&f.snapshot, "snapshot", "", "take the facts from a `FILE` that snapshot wrote, and contact nothing")
 	choiceFlag(cmd, &f.output, "output", "o", "format of the report", report.Formats...)
 	choiceFlag(cmd, &f.failOn, "fail-on", "", "least severity that makes the exit code 1", "error", "warning")
@@ -29,7 +32,7 @@ func addVerdictFlags(cmd *cobra.Command) *verdictFlags {
 
 // finish prints a report and returns what sets the exit code. needed are failed reads that the verdict is known to need.
 func (f *verdictFlags) finish(cmd *cobra.Command, r *report.Report, needed ...*identity.Failure) error {
-	r.Version = version()
+	r.Version = f.version
 	colour := isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 
 	verdict := finding.VerdictOf(r.Findings)

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -104,7 +104,7 @@ func serve(ctx context.Context, c *common, f *serveFlags) error {
 	serving, stop := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), log))
 	defer stop()
 	context.AfterFunc(ctx, func() { time.AfterFunc(f.shutdownDelay, stop) })
-	log.Info("Starting", "version", version(), "enforcement", f.enforcement, "onUnknown", f.onUnknown)
+	log.Info("Starting", "version", c.version, "enforcement", f.enforcement, "onUnknown", f.onUnknown)
 	return server.Run(serving, &f.Options)
 }
 

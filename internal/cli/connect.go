@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -36,7 +36,7 @@ func (c *common) kubernetes() (*connection, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
-	config.UserAgent, config.QPS = "eks-auth-guard/"+version(), -1
+	config.UserAgent, config.QPS = "eks-auth-guard/"+c.version, -1
 	conn := &connection{config: config}
 	if conn.namespace, _, err = loader.Namespace(); err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)

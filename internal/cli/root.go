@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -14,14 +14,15 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
 
-// common holds the flags that every command has.
+// common holds what every command has: the version, and some flags.
 type common struct {
+	version                                  string
 	clusterName, region, kubeconfig, context string
 	rules                                    []string
 }
 
-func newRoot() *cobra.Command {
-	c := &common{}
+func newRoot(version string) *cobra.Command {
+	c := &common{version: version}
 	root := &cobra.Command{
 		Use:   "eks-auth-guard",
 		Short: "Reject changes that would stop Amazon EKS nodes from authenticating as nodes",
@@ -48,7 +49,7 @@ func newRoot() *cobra.Command {
 	}
 	complete(root, "rule", settings...)
 
-	root.AddCommand(newServe(c), newCheck(c), newAudit(c), newSnapshot(c), newSelfTest(c), newVersion())
+	root.AddCommand(newServe(c), newCheck(c), newAudit(c), newSnapshot(c), newSelfTest(c), newVersion(c))
 	return root
 }
 

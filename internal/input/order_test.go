@@ -1,4 +1,4 @@
-package main
+package input_test
 
 import (
 	"encoding/json"
@@ -9,21 +9,22 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/eks-auth-guard/eks-auth-guard/test/clitest"
 	"github.com/eks-auth-guard/eks-auth-guard/test/rig"
 	"github.com/eks-auth-guard/eks-auth-guard/test/scenario"
 )
 
 func TestTheOrderOfInputsIsIrrelevant(t *testing.T) {
-	facts := against(t, withEntries...)
+	facts := clitest.Against(t, clitest.WithEntries...)
 	documents := []string{
-		classYAML, yamlOf(t, scenario.Class("win", "role: karpenter-node"+scenario.OnWindows)), handWrittenStack,
-		yamlOf(t, scenario.AWSAuth(scenario.Managed, scenario.Session("gpu-node"), scenario.Viewer("readers"))),
+		clitest.ClassYAML, clitest.YAMLOf(t, scenario.Class("win", "role: karpenter-node"+scenario.OnWindows)), read(t, "cloudformation/testdata/stack.yaml"),
+		clitest.YAMLOf(t, scenario.AWSAuth(scenario.Managed, scenario.Session("gpu-node"), scenario.Viewer("readers"))),
 		"{apiVersion: eksctl.io/v1alpha5, kind: ClusterConfig, metadata: {name: demo}, karpenter: {}, accessConfig: {authenticationMode: API}}",
 	}
-	plans := []string{"testdata/plans/delete-group.json", "testdata/plans/replace-role.json", "testdata/plans/replace-entry.json"}
+	plans := []string{"terraform/testdata/plans/delete-group.json", "terraform/testdata/plans/replace-role.json", "terraform/testdata/plans/replace-entry.json"}
 	sorted := func(documents, files []string) []string {
 		// Both the documents of one stream and the files that follow it come in the drawn order.
-		output, _ := run(t, strings.Join(documents, "\n---\n"), append([]string{"check", facts, "-o=json", "-f", "-"}, files...)...)
+		output, _ := clitest.Run(t, strings.Join(documents, "\n---\n"), append([]string{"check", facts, "-o=json", "-f", "-"}, files...)...)
 		var r struct {
 			Findings []struct{ Rule, Severity, Role string }
 		}

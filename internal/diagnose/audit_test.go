@@ -1,4 +1,4 @@
-package main
+package diagnose_test
 
 import (
 	"strings"
@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/test/clitest"
 	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
 	"github.com/eks-auth-guard/eks-auth-guard/test/scenario"
 )
@@ -32,9 +33,9 @@ func launched(age time.Duration) symptom {
 }
 
 func TestAuditTiesSymptomsToCauses(t *testing.T) {
-	s := newSession(t, "testdata/audits.txt")
+	s := clitest.NewTranscript(t, "testdata/audits.txt")
 	audit := func(name, want string, sign symptom, givens ...scenario.Given) {
-		s.expect(name, want, "", "audit", "--snapshot", write(t, "snapshot.json", snapshotOf(t, scenario.Build(givens...), sign)))
+		s.Expect(name, want, "", "audit", "--snapshot", clitest.Write(t, "snapshot.json", clitest.SnapshotOf(t, scenario.Build(givens...), sign)))
 	}
 	none, running := func(*identity.Cluster) {}, scenario.Running("karpenter-node")
 	standard := scenario.Entry("karpenter-node", identity.Standard)
@@ -91,8 +92,8 @@ func TestAuditTiesSymptomsToCauses(t *testing.T) {
 	audit("aws-auth is unreadable", "deny aws-auth-unreadable", launched(9*time.Minute), scenario.Mapping("["))
 	audit("EC2 may not be read", "warn not-checked", none, running, scenario.Failing("ec2", fakeaws.Denied))
 
-	shadowed := against(t, scenario.Both, standard, scenario.Entry("admin", identity.Standard, identity.AdminPolicy))
-	s.expect("one node role", "deny entry-wrong-type", "", "audit", shadowed, "--role", "karpenter-node")
-	s.expect("one person", "allow", "", "audit", shadowed, "--role", scenario.IAM+":role/admin")
-	s.expect("a rule is turned off", "allow", "", "audit", shadowed, "--rule", "entry-wrong-type=off")
+	shadowed := clitest.Against(t, scenario.Both, standard, scenario.Entry("admin", identity.Standard, identity.AdminPolicy))
+	s.Expect("one node role", "deny entry-wrong-type", "", "audit", shadowed, "--role", "karpenter-node")
+	s.Expect("one person", "allow", "", "audit", shadowed, "--role", scenario.IAM+":role/admin")
+	s.Expect("a rule is turned off", "allow", "", "audit", shadowed, "--rule", "entry-wrong-type=off")
 }

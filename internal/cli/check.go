@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -39,7 +39,7 @@ func newCheck(c *common) *cobra.Command {
 			return check(cmd, c, f)
 		},
 	}
-	f.verdictFlags = addVerdictFlags(cmd)
+	f.verdictFlags = addVerdictFlags(cmd, c)
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, "`FILE` or folder to apply, or - for standard input; may be repeated")
 	flags.StringArrayVar(&f.deletions, "delete", nil, "`FILE` or folder of Kubernetes objects to delete; may be repeated")

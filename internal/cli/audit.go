@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -20,7 +20,7 @@ func newAudit(c *common) *cobra.Command {
 			"and node groups to their causes. It only reads.\n\n" +
 			"It exits 0 if there is no error, 1 if there is one, and 2 for bad input or a failed read of EKS or Kubernetes.",
 	}
-	f := addVerdictFlags(cmd)
+	f := addVerdictFlags(cmd, c)
 	cmd.Flags().StringVar(&role, "role", "", "show the whole chain of one role, by `NAME` or ARN, or of a user by ARN")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if role = identity.SessionRole(role); cmd.Flags().Changed("role") && !identity.IsRoleName(role) && identity.PrincipalOf(role).IsZero() {

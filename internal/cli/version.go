@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -9,21 +9,19 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// release is set by the linker in a release build.
-var release string
-
-func version() string {
+func versionOf(release string) string {
 	if info, ok := debug.ReadBuildInfo(); release == "" && ok && info.Main.Version != "(devel)" {
 		return cmp.Or(info.Main.Version, "dev")
 	}
 	return cmp.Or(release, "dev")
 }
 
-func newVersion() *cobra.Command {
+func newVersion(c *common) *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "eks-auth-guard %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "eks-auth-guard %s (%s, %s/%s)\n",
+				c.version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 			return err
 		},
 	}

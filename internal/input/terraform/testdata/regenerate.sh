@@ -1,7 +1,7 @@
 #!/bin/sh
-# Makes plans/ and cdk.out/ again with the real Terraform, OpenTofu and CDK. Nothing contacts AWS.
+# Makes plans/ again with the real Terraform and OpenTofu. Nothing contacts AWS.
 #
-# It needs terraform and tofu, the aws and kubernetes providers of both in $PLUGINS, node with aws-cdk-lib in $NODE_PATH,
+# It needs terraform and tofu, the aws and kubernetes providers of both in $PLUGINS,
 # and the environment that `make demo KEEP=1` prints: the kubernetes provider asks an API server for its schemas.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
@@ -23,7 +23,7 @@ plan() {
 	"$tool" -chdir="$folder" show -json plan | sed -E 's|"[a-z.]+/hashicorp/|"hashicorp/|g' >"$here/plans/$name.json"
 }
 
-mkdir -p "$here/plans" "$here/cdk.out"
+mkdir -p "$here/plans"
 tool=terraform
 plan modules modules
 plan new-cluster new-cluster
@@ -35,6 +35,3 @@ plan existing enter-api-mode -var mode=API
 plan existing destroy -destroy
 tool=tofu
 plan existing replace-role-opentofu -replace=aws_iam_role.karpenter
-
-node "$here/cdk/app.js" "$work/cdk.out"
-cp "$work"/cdk.out/cdk.out "$work"/cdk.out/Roles.template.json "$work"/cdk.out/Platform.template.json "$work"/cdk.out/PlatformAccess*.template.json "$here/cdk.out"
