@@ -7,6 +7,7 @@ LDFLAGS := -s -w -X main.release=$(VERSION)
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST ?= dist
+SCHEMA := deploy/chart/values.schema.json
 # The packages whose own code runs concurrently.
 CONCURRENT := ./internal/facts/... ./internal/monitor/... ./webhook/... ./certs/...
 
@@ -39,9 +40,10 @@ demo: ## Replay real failures against a local API server; KEEP=1 leaves it up
 	@go build -o bin/demo ./test/demo
 	@exec bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
 
+# Tests on a control plane mostly wait, so more of them run side by side than a small machine has cores.
 test: tools build ## Run every test, with the race detector on the concurrent packages
 	go test -race $(CONCURRENT)
-	go test -count=1 -timeout 30m -p 1 $$(go list ./... | grep -vxF "$$(go list $(CONCURRENT))")
+	go test -count=1 -timeout 30m -p 1 -parallel 4 $$(go list ./... | grep -vxF "$$(go list $(CONCURRENT))")
 
 lint: verify ## Run go vet and golangci-lint on all code
 	@scripts/tools.sh lint
@@ -49,13 +51,15 @@ lint: verify ## Run go vet and golangci-lint on all code
 	$(TOOLS)/golangci-lint run ./...
 	cd test/certmanager && go vet ./... && $(TOOLS)/golangci-lint run ./...
 
-generate: ## Render deploy/manifests from the chart
+generate: ## Put the rule IDs in the chart's schema, and render deploy/manifests from the chart
 	@scripts/tools.sh helm
+	go run ./scripts/schema -write $(SCHEMA)
 	scripts/manifests.sh > deploy/manifests/eks-auth-guard.yaml
 
-verify: ## Fail if go.mod or the generated manifests are stale
+verify: ## Fail if go.mod or a generated file is stale
 	@scripts/tools.sh helm
 	go mod tidy -diff
+	go run ./scripts/schema $(SCHEMA) | diff -u $(SCHEMA) - || { echo "Run make generate."; exit 1; }
 	scripts/manifests.sh | diff -u deploy/manifests/eks-auth-guard.yaml - || { echo "Run make generate."; exit 1; }
 
 differential: tools ## Hold 10,000 aws-auth texts against the real authenticator

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
@@ -27,9 +28,10 @@ func (r *Report) github(out *bytes.Buffer) {
 			}
 		}
 		title := strings.TrimSpace("[" + e.Rule + "] " + e.address)
-		fmt.Fprintf(out, "::%s %stitle=%s::%s\n", e.Severity, properties, escapeProperty.Replace(title), escapeData.Replace(e.Message+"\nFix: "+e.Fix))
+		data := escapeData.Replace(e.Message + "\nFix: " + e.Fix)
+		fmt.Fprintf(out, "::%s %stitle=%s::%s\n", e.Severity, properties, escapeProperty.Replace(title), data)
 	}
-	out.WriteString(strings.ReplaceAll(r.lastLine(), "##[", "## [") + "\n")
+	fmt.Fprintf(out, "%s: %s\n", finding.VerdictOf(r.Findings), strings.ReplaceAll(r.tally(), "##[", "## ["))
 }
 
 // repositoryPath returns a file's path as a code host knows it, or "" if there is no file.

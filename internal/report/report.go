@@ -55,9 +55,10 @@ func (r *Report) entries() []entry {
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		entries[i] = entry{
-			Rule: f.Rule, Severity: f.Severity, Message: redact(f.Statement()), Fix: redact(render.Text(f.Fix)), Role: phrase.Printable(redact(f.Role)),
-			File: f.Location.File, Line: f.Location.Line, address: phrase.Printable(f.Location.Address), Location: phrase.Printable(f.Location.String()),
-			briefFix: redact(finding.FixAt(r.Findings, i)),
+			Rule: f.Rule, Severity: f.Severity, Role: redact(phrase.Printable(f.Role)), Message: redact(f.Statement()),
+			Fix: redact(render.Text(f.Fix)), briefFix: redact(finding.FixAt(r.Findings, i)),
+			Location: phrase.Printable(f.Location.String()), File: f.Location.File, Line: f.Location.Line,
+			address: phrase.Printable(f.Location.Address),
 		}
 	}
 	return entries
@@ -96,14 +97,13 @@ func encode[T any](out *bytes.Buffer, value T) error {
 	return encoder.Encode(value)
 }
 
-// lastLine gives the verdict and counts the findings and what was looked at.
-func (r *Report) lastLine() string {
+// tally follows the verdict on the last line. It counts the findings and what was looked at.
+func (r *Report) tally() string {
 	failures := 0
 	for i := range r.Findings {
 		if r.Findings[i].Severity == finding.Error {
 			failures++
 		}
 	}
-	return fmt.Sprintf("%s: %s, %s. %s", finding.VerdictOf(r.Findings),
-		phrase.Count(failures, "error"), phrase.Count(len(r.Findings)-failures, "warning"), phrase.Printable(r.Summary))
+	return fmt.Sprintf("%s, %s. %s", phrase.Count(failures, "error"), phrase.Count(len(r.Findings)-failures, "warning"), phrase.Printable(r.Summary))
 }

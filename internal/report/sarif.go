@@ -28,8 +28,9 @@ type sarifRun struct {
 }
 
 type sarifRule struct {
-	ID   string    `json:"id"`
-	Help sarifText `json:"help"`
+	ID      string    `json:"id"`
+	Summary sarifText `json:"shortDescription"`
+	Help    sarifText `json:"help"`
 }
 
 type sarifText struct {
@@ -63,8 +64,9 @@ type sarifName struct {
 func (r *Report) sarif() sarifLog {
 	run, ids := sarifRun{Results: []sarifResult{}}, rules.IDs()
 	run.Tool.Driver.Name, run.Tool.Driver.Version = "eks-auth-guard", r.Version
-	for _, id := range ids {
-		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{id, sarifText{"See " + id + " in eks-auth-guard's docs/rules.md."}})
+	for _, rule := range rules.All() {
+		help := sarifText{"See " + rule.ID + " in eks-auth-guard's docs/rules.md."}
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.ID, sarifText{rule.Summary}, help})
 	}
 	for _, e := range r.entries() {
 		// GitHub refuses a result without a file, so what is in the cluster or on standard input gets a name for one.
@@ -77,7 +79,10 @@ func (r *Report) sarif() sarifLog {
 		if e.address != "" {
 			at.Logical = []sarifName{{e.address}}
 		}
-		run.Results = append(run.Results, sarifResult{e.Rule, slices.Index(ids, e.Rule), e.Severity, sarifText{e.Message + "\nFix: " + e.Fix}, []sarifLocation{at}})
+		run.Results = append(run.Results, sarifResult{
+			RuleID: e.Rule, RuleIndex: slices.Index(ids, e.Rule), Level: e.Severity,
+			Message: sarifText{e.Message + "\nFix: " + e.Fix}, Locations: []sarifLocation{at},
+		})
 	}
 	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }

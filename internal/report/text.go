@@ -41,9 +41,9 @@ func (r *Report) text(out *bytes.Buffer, p palette) {
 		fmt.Fprintf(out, "%s [%s]\n  %s\n  %s %s\n\n", p.paint(colour, string(e.Severity)), e.Rule, e.Message,
 			p.paint(bold, "Fix:"), strings.ReplaceAll(e.briefFix, "\n", "\n  "))
 	}
-	colour := map[finding.Verdict]string{finding.Allow: green, finding.Warn: yellow, finding.Deny: red}[finding.VerdictOf(r.Findings)]
-	verdict, rest, _ := strings.Cut(r.lastLine(), ":")
-	out.WriteString(p.paint(colour, verdict) + ":" + rest + "\n")
+	verdict := finding.VerdictOf(r.Findings)
+	colour := map[finding.Verdict]string{finding.Allow: green, finding.Warn: yellow, finding.Deny: red}[verdict]
+	fmt.Fprintf(out, "%s: %s\n", p.paint(colour, string(verdict)), r.tally())
 }
 
 // table writes an audit's rows, or the chain of its one role.
