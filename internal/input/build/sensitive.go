@@ -88,15 +88,21 @@ var (
 func printedParts(value string) []string {
 	trimmed := strings.TrimSpace(value)
 	parts := []string{value, trimmed}
-	if strings.ContainsAny(trimmed, " \t\n") {
+	if strings.Contains(trimmed, "\n") {
+		return parts
+	}
+	// A username is also shown with its templates filled in.
+	for _, literal := range template.Split(trimmed, -1) {
+		parts = append(parts, strings.TrimSpace(literal))
+	}
+	if strings.ContainsAny(trimmed, " \t") {
 		return parts
 	}
 	if first, last := strings.IndexByte(trimmed, '/'), strings.LastIndexByte(trimmed, '/'); first >= 0 {
 		path, meant := trimmed[first:last+1], (&identity.Mapping{ARN: trimmed}).MeantName()
 		parts = append(parts, path, identity.LastSegment(trimmed), meant)
 	}
-	// A username is also shown with its templates filled in, and an account by itself.
-	return slices.Concat(parts, template.Split(trimmed, -1), accountInText.FindAllString(trimmed, -1))
+	return append(parts, accountInText.FindAllString(trimmed, -1)...)
 }
 
 // publicValues are the same in every cluster, so they give nothing away, and advice is useless without them.
