@@ -108,11 +108,31 @@ func TestMakingAFactUnknownNeverTurnsAnAllowIntoADenial(t *testing.T) {
 	})
 }
 
+func TestNoRuleDependsOnItsPlaceInTheList(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w, write := anyWorld(t), scenario.Case{Write: anyAWSAuth(t), As: "admin"}
+		if rapid.Bool().Draw(t, "unreadable or without its administrator") {
+			write.Write = scenario.AWSAuth(scenario.Managed, oneOf(t, "last item", "[", scenario.Karpenter))
+		}
+		findingsOf := func(list []rules.Rule) string {
+			findings := w.Judge(scenario.Now, func(c *identity.Cluster) rules.Result {
+				return rules.JudgeWith(list, c, write.Change(), rules.Policy{})
+			}).Findings
+			slices.SortStableFunc(findings, func(a, b finding.Finding) int { return strings.Compare(a.Rule, b.Rule) })
+			return transcript("findings", findings)
+		}
+		want, got := findingsOf(rules.All()), findingsOf(rapid.Permutation(rules.All()).Draw(t, "order"))
+		if got != want {
+			t.Fatalf("got %s\nand in the list's own order %s", got, want)
+		}
+	})
+}
+
 func TestTheSuggestedFixesAreAcceptedAndEndInACleanAudit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := anyWorld(t)
 		for range 30 {
-			findings := w.Judge(scenario.Now, func(c *identity.Cluster) rules.Result { return rules.Audit(c, rules.Policy{}, "").Result }).Findings
+			findings := audit(w)
 			if len(findings) == 0 {
 				return
 			}
@@ -142,6 +162,23 @@ func remap(t *rapid.T, w *scenario.World, m *identity.Mapping) {
 	w.AWSAuth = next
 }
 
+// identities says who each node role would be after a change.
+func identities(w *scenario.World, change *identity.Change) string {
+	var all strings.Builder
+	w.Judge(scenario.Now, func(c *identity.Cluster) rules.Result {
+		all.Reset()
+		after := identity.NewView(c).With(change)
+		for _, name := range nodeRoles {
+			role := identity.PrincipalOf(w.RoleARN(name))
+			id := after.Resolve(role)
+			autoMode := identity.HasPolicy(identity.PoliciesFact.Ask(after.View, role).Value, identity.AutoNodePolicy)
+			fmt.Fprintln(&all, name, id.Mode, id.From(), id.Username, id.Groups, autoMode)
+		}
+		return rules.Result{Needs: after.Needs()}
+	})
+	return all.String()
+}
+
 // follow does what a fix says, as an operator would.
 func follow(t *rapid.T, w *scenario.World, f *finding.Finding) {
 	var put *fix.PutMapping
@@ -157,10 +194,14 @@ func follow(t *rapid.T, w *scenario.World, f *finding.Finding) {
 		remap(t, w, put.Mapping)
 	case len(commands) > 0:
 		accepted(t, w, f.Fix.Change())
+		tried := identities(w, f.Fix.Change())
 		for _, command := range commands {
 			if err := w.Run(command); err != nil {
 				t.Fatal(err)
 			}
+		}
+		if pasted := identities(w, &identity.Change{}); pasted != tried {
+			t.Fatalf("the commands give\n%s\nand the change that was tried\n%s", pasted, tried)
 		}
 	case strings.Contains(f.Fix.Text, "a separate role"):
 		moveToOwnRole(t, w, f)

@@ -9,21 +9,11 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/fix/render"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
 	"github.com/eks-auth-guard/eks-auth-guard/test/golden"
 	"github.com/eks-auth-guard/eks-auth-guard/test/scenario"
 )
-
-func judge(w *scenario.World, change *identity.Change, policy rules.Policy) []finding.Finding {
-	policy.Now = scenario.Now
-	door := rules.AtCheck
-	if change.Requester != "" {
-		door = rules.AtWebhook
-	}
-	return w.Judge(scenario.Now, func(c *identity.Cluster) rules.Result { return rules.Judge(door, c, change, policy) }).Findings
-}
 
 func transcript(name string, findings []finding.Finding) string {
 	var text strings.Builder

@@ -37,6 +37,9 @@ func (a *Account) Run(command string) error {
 	switch verb := words[2]; verb {
 	case "wait":
 	case "update-cluster-config":
+		if a.Mode == "CONFIG_MAP" {
+			a.createManagedEntries()
+		}
 		a.Mode = strings.TrimPrefix(value("--access-config"), "authenticationMode=")
 	case "enable-key", "cancel-key-deletion":
 		a.Keys[path.Base(value("--key-id"))] = Key{State: map[string]string{"enable-key": "Enabled", "cancel-key-deletion": "Disabled"}[verb]}
@@ -46,6 +49,21 @@ func (a *Account) Run(command string) error {
 		return fmt.Errorf("the stand-in does not know %q", verb)
 	}
 	return nil
+}
+
+// createManagedEntries makes the entries that EKS makes on leaving CONFIG_MAP mode.
+func (a *Account) createManagedEntries() {
+	created := time.Now().Add(time.Second)
+	for _, group := range a.NodeGroups {
+		if strings.HasPrefix(group.AMIType, "WINDOWS") {
+			a.Entries[group.Role] = Entry{Type: "EC2_WINDOWS", Created: created}
+		} else if _, exists := a.Entries[group.Role]; !exists {
+			a.Entries[group.Role] = Entry{Type: "EC2_LINUX", Created: created}
+		}
+	}
+	for _, role := range a.FargateProfiles {
+		a.Entries[role] = Entry{Type: "FARGATE_LINUX", Created: created}
+	}
 }
 
 func (a *Account) runOnEntry(verb string, value func(string) string, groups []string) error {
