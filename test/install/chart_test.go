@@ -43,6 +43,7 @@ func TestRenderingMakesNoKeyAndNoDrift(t *testing.T) {
 }
 
 func TestTheAPIServerAcceptsEveryOption(t *testing.T) {
+	t.Parallel()
 	c := rig.New(t)
 	for _, kind := range []string{"ServiceMonitor", "PrometheusRule"} {
 		rig.Must(t, c.InstallSchemaless("monitoring.coreos.com", "v1", kind, strings.ToLower(kind)+"s"))

@@ -62,8 +62,9 @@ func TestTheChartInstallsUpgradesAndUninstallsWithItsOwnCertificates(t *testing.
 }
 
 func TestTheChartInstallsUpgradesAndUninstallsWithCertManager(t *testing.T) {
+	certManager := buildCertManager(t)
 	r := newRelease(t)
-	startCertManager(t, r.Cluster)
+	certManager.start(t, r.Cluster)
 	r.helm("install", "certificates.mode=cert-manager", "webhook.failurePolicy=Fail")
 
 	// mount does what the kubelet would with the Secret, once it holds another certificate than the given one.
@@ -103,7 +104,10 @@ func TestTheChartInstallsUpgradesAndUninstallsWithCertManager(t *testing.T) {
 	r.uninstall()
 }
 
-func startCertManager(t *testing.T, c *rig.Cluster) {
+// certManager is the real cert-manager's controllers as one program, and the folder of its CRDs.
+type certManager struct{ program, crds string }
+
+func buildCertManager(t *testing.T) certManager {
 	t.Helper()
 	inModule := func(arguments ...string) string {
 		command := exec.CommandContext(t.Context(), "go", arguments...)
@@ -115,11 +119,16 @@ func startCertManager(t *testing.T, c *rig.Cluster) {
 	program := filepath.Join(t.TempDir(), "certmanager")
 	inModule("build", "-o", program, ".")
 	source := inModule("list", "-m", "-f", "{{.Dir}}", "github.com/cert-manager/cert-manager")
-	_, err := envtest.InstallCRDs(c.Config, envtest.CRDInstallOptions{Paths: []string{filepath.Join(source, "deploy", "crds")}, MaxTime: time.Minute})
+	return certManager{program, filepath.Join(source, "deploy", "crds")}
+}
+
+func (m certManager) start(t *testing.T, c *rig.Cluster) {
+	t.Helper()
+	_, err := envtest.InstallCRDs(c.Config, envtest.CRDInstallOptions{Paths: []string{m.crds}, MaxTime: time.Minute})
 	rig.Must(t, err)
 
 	var log bytes.Buffer
-	controllers := c.Command(program)
+	controllers := c.Command(m.program)
 	controllers.Stderr = &log
 	rig.Must(t, controllers.Start())
 	t.Cleanup(func() {

@@ -38,8 +38,13 @@ type release struct {
 	restarted bool
 }
 
+// newRelease makes its test run beside the others of its kind, which mostly wait. The tests that compile something do that
+// first, and alone, so that they take no time from a guard that has a deadline to meet.
 func newRelease(t *testing.T) *release {
 	t.Helper()
+	_, err := rig.Binary()
+	rig.Must(t, err)
+	t.Parallel()
 	r := &release{Cluster: rig.New(t), t: t, address: rig.FreeAddress()}
 	rig.Must(t, r.InstallNodeClasses())
 	rig.Must(t, r.Load(scenario.Healthy()))
