@@ -36,7 +36,8 @@ type keeper struct {
 
 func newKeeper(kube kubernetes.Interface, options Options, log logr.Logger) *keeper {
 	one := func(from rest.Interface, resource, namespace, name string, kind k8sruntime.Object) toolscache.SharedInformer {
-		return toolscache.NewSharedInformer(toolscache.NewListWatchFromClient(from, resource, namespace, fields.OneTermEqualSelector("metadata.name", name)), kind, 0)
+		byName := fields.OneTermEqualSelector("metadata.name", name)
+		return toolscache.NewSharedInformer(toolscache.NewListWatchFromClient(from, resource, namespace, byName), kind, 0)
 	}
 	return &keeper{
 		kube: kube, options: options, log: log,
@@ -99,7 +100,8 @@ func (k *keeper) publish(ctx context.Context, secret *corev1.Secret, stored *reg
 		have = append(have, parse(stored.Webhooks[i].ClientConfig.CABundle)...)
 	}
 	want, err := certutil.EncodeCertificates(bundle(current[0], k.serving.Load(), have, min(maxGrace, k.options.LeafLifetime), time.Now())...)
-	if err != nil || !slices.ContainsFunc(stored.Webhooks, func(w registrationv1.ValidatingWebhook) bool { return !bytes.Equal(w.ClientConfig.CABundle, want) }) {
+	isStale := func(w registrationv1.ValidatingWebhook) bool { return !bytes.Equal(w.ClientConfig.CABundle, want) }
+	if err != nil || !slices.ContainsFunc(stored.Webhooks, isStale) {
 		return err
 	}
 	// The update carries the version that was read, so replicas cannot undo each other's work.

@@ -57,7 +57,10 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	// The server cancels its requests as it shuts down. Lookups are bounded anyway, so let them finish.
 	d := g.decideSafely(context.WithoutCancel(r.Context()), in.Request, arrived)
-	out := admissionv1.AdmissionReview{TypeMeta: metav1.TypeMeta{APIVersion: in.APIVersion, Kind: "AdmissionReview"}, Response: respond(in.Request, d, arrived)}
+	out := admissionv1.AdmissionReview{
+		TypeMeta: metav1.TypeMeta{APIVersion: in.APIVersion, Kind: "AdmissionReview"},
+		Response: respond(in.Request, d, arrived),
+	}
 	g.record(in.Request, d, time.Since(arrived))
 	w.Header().Set("Content-Type", "application/json")
 	if err := json.NewEncoder(w).Encode(out); err != nil {

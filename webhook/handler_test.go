@@ -59,8 +59,10 @@ func TestABadRequestGetsAnErrorThatNamesItsFault(t *testing.T) {
 }
 
 var allowedRequests = []struct{ name, request, warning string }{
-	{"a panic is no denial, even where unknown is", ofConfigMap + `"operation":"CREATE","object":{"metadata":{"name":"aws-auth"}}`, "the guard hit a bug of its own"},
-	{"a spec of an unknown form is not checked", ofClass + `"operation":"CREATE","object":{"spec":{"role":7}}`, "its spec is not of a form that the guard knows"},
+	{"a panic is no denial, even where unknown is", ofConfigMap + `"operation":"CREATE","object":{"metadata":{"name":"aws-auth"}}`,
+		"the guard hit a bug of its own"},
+	{"a spec of an unknown form is not checked", ofClass + `"operation":"CREATE","object":{"spec":{"role":7}}`,
+		"its spec is not of a form that the guard knows"},
 	{"another ConfigMap is passed over", ofConfigMap + `"operation":"CREATE","object":{"metadata":{"name":"coredns"}}`, ""},
 	{"a status is passed over", ofClass + `"operation":"UPDATE","subResource":"status","object":{},"oldObject":{}`, ""},
 }
@@ -95,7 +97,8 @@ func FuzzReview(f *testing.F) {
 	}
 	f.Add(reviewOf(`"operation":"CONNECT"`))
 	f.Fuzz(func(t *testing.T, body string) {
-		if answer := post(t, http.MethodPost, jsonType, body); answer.Code == http.StatusOK && !strings.Contains(answer.Body.String(), `"allowed":true`) {
+		answer := post(t, http.MethodPost, jsonType, body)
+		if answer.Code == http.StatusOK && !strings.Contains(answer.Body.String(), `"allowed":true`) {
 			t.Fatalf("denied with no facts: %s", answer.Body)
 		}
 	})

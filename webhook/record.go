@@ -31,7 +31,8 @@ func (g *guard) record(q *request, d decision, took time.Duration) {
 
 	log := g.Log
 	if len(d.findings) > 0 {
-		log = log.WithValues("rules", ruleIDs(d.findings), "findings", distinct(d.findings[:min(len(d.findings), maxInDenial)], (*finding.Finding).Statement))
+		shown := d.findings[:min(len(d.findings), maxInDenial)]
+		log = log.WithValues("rules", ruleIDs(d.findings), "findings", distinct(shown, (*finding.Finding).Statement))
 	}
 	log.Info("Decided", "verdict", verdict, "operation", string(q.Operation), "kind", q.Kind.Kind, "name", q.metadata().Name,
 		"user", q.UserInfo.Username, "dryRun", q.DryRun, "facts", source, "ms", took.Milliseconds(), "uid", string(q.UID))
@@ -50,7 +51,8 @@ func (g *guard) record(q *request, d decision, took time.Duration) {
 		if i < maxEventsPerRequest {
 			g.Record(events.Event{
 				Regarding: q.reference(), Reason: reason, Action: string(q.Operation),
-				Note: fmt.Sprintf("[%s] %s (%s by %s) Fix: %s", f.Rule, f.Statement(), q.Operation, phrase.Printable(q.UserInfo.Username), render.Summary(f.Fix)),
+				Note: fmt.Sprintf("[%s] %s (%s by %s) Fix: %s",
+					f.Rule, f.Statement(), q.Operation, phrase.Printable(q.UserInfo.Username), render.Summary(f.Fix)),
 			})
 		}
 	}

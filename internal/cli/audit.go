@@ -23,7 +23,8 @@ func newAudit(c *common) *cobra.Command {
 	f := addVerdictFlags(cmd, c)
 	cmd.Flags().StringVar(&role, "role", "", "show the whole chain of one role, by `NAME` or ARN, or of a user by ARN")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if role = identity.SessionRole(role); cmd.Flags().Changed("role") && !identity.IsRoleName(role) && identity.PrincipalOf(role).IsZero() {
+		role = identity.SessionRole(role)
+		if cmd.Flags().Changed("role") && !identity.IsRoleName(role) && identity.PrincipalOf(role).IsZero() {
 			return fmt.Errorf("--role: %q is neither a role's name nor the ARN of a role or user", role)
 		}
 		policy, err := c.policy()
@@ -45,7 +46,8 @@ func newAudit(c *common) *cobra.Command {
 		if result.NoSuchRole {
 			return fmt.Errorf("--role: there is no role %s, and nothing in the cluster names one", role)
 		}
-		summary := fmt.Sprintf("Audited %s of %s, in %s mode.", cmp.Or(role, phrase.Count(len(result.Rows), "node role")), known.against, cmp.Or(known.cluster.Info.Value.Mode, "an unknown"))
+		audited := cmp.Or(role, phrase.Count(len(result.Rows), "node role"))
+		summary := fmt.Sprintf("Audited %s of %s, in %s mode.", audited, known.against, cmp.Or(known.cluster.Info.Value.Mode, "an unknown"))
 		return f.finish(cmd, &report.Report{Findings: result.Findings, Rows: result.Rows, Chain: result.Chain, Summary: summary})
 	}
 	return cmd

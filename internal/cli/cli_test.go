@@ -23,7 +23,8 @@ func TestTheShellCompletesChoices(t *testing.T) {
 
 func TestTheREADMEShowsWhatItsCheckPrints(t *testing.T) {
 	t.Chdir(rig.Root())
-	golden.Check(t, "docs/examples/cluster.snapshot.json", clitest.SnapshotOf(t, scenario.Build(scenario.Both, scenario.Running("karpenter-node"))))
+	golden.Check(t, "docs/examples/cluster.snapshot.json",
+		clitest.SnapshotOf(t, scenario.Build(scenario.Both, scenario.Running("karpenter-node"))))
 	output, _ := clitest.Run(t, "", "check", "--snapshot", "docs/examples/cluster.snapshot.json", "-f", "docs/examples/aws-auth.yaml")
 	readme, err := os.ReadFile("README.md")
 	rig.Must(t, err)
@@ -37,7 +38,8 @@ func TestABadSnapshotIsRefused(t *testing.T) {
 		strings.Replace(good, `"version": 1`, `"version": 2`, 1):       "upgrade eks-auth-guard",
 		strings.Replace(good, `"state": "known"`, `"state": "yes"`, 1): "the snapshot is damaged",
 	} {
-		if output, code := clitest.Run(t, "", "audit", "--snapshot", clitest.Write(t, "bad", text)); code != 2 || !strings.Contains(output, want) {
+		output, code := clitest.Run(t, "", "audit", "--snapshot", clitest.Write(t, "bad", text))
+		if code != 2 || !strings.Contains(output, want) {
 			t.Errorf("want %q, got exit code %d and %s", want, code, output)
 		}
 	}

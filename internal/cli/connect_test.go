@@ -9,7 +9,8 @@ import (
 
 func TestTheKubeconfigNamesTheCluster(t *testing.T) {
 	exec := func(arguments ...string) *rest.Config {
-		return &rest.Config{ExecProvider: &clientcmdapi.ExecConfig{Args: arguments, Env: []clientcmdapi.ExecEnvVar{{Name: "AWS_PROFILE", Value: "ops"}}}}
+		return &rest.Config{ExecProvider: &clientcmdapi.ExecConfig{Args: arguments,
+			Env: []clientcmdapi.ExecEnvVar{{Name: "AWS_PROFILE", Value: "ops"}}}}
 	}
 	for _, c := range []struct {
 		cluster string

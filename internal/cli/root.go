@@ -40,9 +40,11 @@ func newRoot(version string) *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVar(&c.clusterName, "cluster-name", "", "name of the EKS cluster (default: from the kubeconfig's EKS context)")
 	flags.StringVar(&c.region, "region", "", "AWS region (default: from the kubeconfig's EKS context, then AWS_REGION and the AWS profile)")
-	flags.StringVar(&c.kubeconfig, "kubeconfig", "", "path of the kubeconfig (default: KUBECONFIG, ~/.kube/config, then the pod's own account)")
+	flags.StringVar(&c.kubeconfig, "kubeconfig", "",
+		"path of the kubeconfig (default: KUBECONFIG, ~/.kube/config, then the pod's own account)")
 	flags.StringVar(&c.context, "context", "", "kubeconfig context to use")
-	flags.StringArrayVar(&c.rules, "rule", nil, "change a rule's severity, for all roles or one, as `ID[:ROLE]=error|warning|off`; may be repeated")
+	flags.StringArrayVar(&c.rules, "rule", nil,
+		"change a rule's severity, for all roles or one, as `ID[:ROLE]=error|warning|off`; may be repeated")
 	var settings []string
 	for _, id := range rules.IDs() {
 		settings = append(settings, id+"=error", id+"=warning", id+"=off")

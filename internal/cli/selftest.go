@@ -38,7 +38,8 @@ func newSelfTest(c *common) *cobra.Command {
 			return printOutcomes(cmd, prober, configuration, []selftest.Outcome{prober.ConfigMap(ctx, namespace, name)})
 		},
 	}
-	cmd.Flags().StringVar(&probe, "probe-configmap", "", "try only the chart's own ConfigMap, as `NAMESPACE/NAME`, which needs no right to write aws-auth")
+	cmd.Flags().StringVar(&probe, "probe-configmap", "",
+		"try only the chart's own ConfigMap, as `NAMESPACE/NAME`, which needs no right to write aws-auth")
 	cmd.Flags().StringVar(&configuration, "webhook-configuration", defaultName, "ValidatingWebhookConfiguration to look at if the test fails")
 	return cmd
 }

@@ -47,14 +47,18 @@ func newServe(c *common) *cobra.Command {
 
 	choiceFlag(cmd, &f.enforcement, "enforcement", "", "warn turns every denial into a warning", "deny", "warn")
 	choiceFlag(cmd, &f.onUnknown, "on-unknown", "", "what to do with a change that could not be checked", "warn", "deny")
-	flags.DurationVar(&f.Webhook.LookupTimeout, "lookup-timeout", 2*time.Second, "time for all reads of one request; keep it below the webhook's timeout")
+	flags.DurationVar(&f.Webhook.LookupTimeout, "lookup-timeout", 2*time.Second,
+		"time for all reads of one request; keep it below the webhook's timeout")
 	flags.StringSliceVar(&f.Webhook.GitOpsUsers, "gitops-users",
 		[]string{"system:serviceaccount:argocd:argocd-application-controller", "system:serviceaccount:flux-system:kustomize-controller"},
 		"users whose dry runs are never denied; a service account may be given as NAMESPACE:NAME")
-	flags.DurationVar(&f.newRoleGrace, "new-role-grace", 10*time.Minute, "how long after its creation an unmapped role only warns in a new node class")
+	flags.DurationVar(&f.newRoleGrace, "new-role-grace", 10*time.Minute,
+		"how long after its creation an unmapped role only warns in a new node class")
 	flags.DurationVar(&f.AuditInterval, "audit-interval", 5*time.Minute, "time between audits and probes of the webhook; 0 is off")
-	flags.StringVar(&f.ProbeConfigMap, "probe-configmap", defaultName+"-probe", "ConfigMap in the guard's namespace for probes and the audit's notes")
-	flags.StringVar(&f.GateTaint, "gate-taint", "", "key of a startup taint to remove from each node once its serving certificate is issued (default: no gate)")
+	flags.StringVar(&f.ProbeConfigMap, "probe-configmap", defaultName+"-probe",
+		"ConfigMap in the guard's namespace for probes and the audit's notes")
+	flags.StringVar(&f.GateTaint, "gate-taint", "",
+		"key of a startup taint to remove from each node once its serving certificate is issued (default: no gate)")
 	flags.DurationVar(&f.GateTimeout, "gate-timeout", 5*time.Minute, "age at which a node is released without its certificate")
 
 	flags.StringVar(&f.CertDir, "cert-dir", "", "folder with tls.crt and tls.key (default: a self-managed certificate)")
@@ -62,7 +66,8 @@ func newServe(c *common) *cobra.Command {
 	flags.StringVar(&f.Certs.Service, "service-name", defaultName, "Service that a self-managed certificate is for")
 	flags.StringVar(&f.Certs.Secret, "ca-secret", defaultName+"-ca", "Secret that holds the self-managed CA")
 	flags.StringVar(&f.Certs.Configuration, "webhook-configuration", defaultName, "ValidatingWebhookConfiguration whose caBundle is kept true")
-	flags.DurationVar(&f.Certs.CALifetime, "ca-lifetime", 365*24*time.Hour, "lifetime of the self-managed CA, which is replaced after two thirds of it")
+	flags.DurationVar(&f.Certs.CALifetime, "ca-lifetime", 365*24*time.Hour,
+		"lifetime of the self-managed CA, which is replaced after two thirds of it")
 	flags.DurationVar(&f.Certs.LeafLifetime, "certificate-lifetime", 7*24*time.Hour, "lifetime of a self-managed serving certificate")
 	return cmd
 }

@@ -10,7 +10,7 @@ import (
 // Loss is what a change takes from the one who asks for it.
 type Loss int
 
-// The losses.
+// What a requester can lose.
 const (
 	NoLoss Loss = iota
 	Unmapped

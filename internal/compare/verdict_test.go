@@ -42,26 +42,32 @@ func TestEachGroundAndWhatMitigatesIt(t *testing.T) {
 	}{
 		{scenario.Case{Name: "a role in use is dropped", Write: scenario.AWSAuth(managed, admin)}, compare.BreaksConsumer, compare.NoMitigation},
 		{
-			scenario.Case{Name: "a repair breaks another role", Given: given(scenario.Mapping(managed, admin)), Write: scenario.AWSAuth(karpenter, admin)},
+			scenario.Case{Name: "a repair breaks another role", Given: given(scenario.Mapping(managed, admin)),
+				Write: scenario.AWSAuth(karpenter, admin)},
 			compare.BreaksConsumer, compare.NoMitigation,
 		},
 		{scenario.Case{Name: "a new class will not work", Write: gpuClass}, compare.LeavesConsumerBroken, compare.NoMitigation},
 		{
-			scenario.Case{Name: "its role is a minute old", Given: given(scenario.Role("gpu-node", fakeaws.Role{Created: scenario.Now.Add(-time.Minute)})), Write: gpuClass},
+			scenario.Case{Name: "its role is a minute old",
+				Given: given(scenario.Role("gpu-node", fakeaws.Role{Created: scenario.Now.Add(-time.Minute)})), Write: gpuClass},
 			compare.LeavesConsumerBroken, compare.NewRole,
 		},
 		{
-			scenario.Case{Name: "a repair brings a bad item", Given: given(scenario.Mapping(managed, admin)), Write: scenario.AWSAuth(managed, karpenter, admin, scenario.Linux("a/gpu-node"))},
+			scenario.Case{Name: "a repair brings a bad item", Given: given(scenario.Mapping(managed, admin)),
+				Write: scenario.AWSAuth(managed, karpenter, admin, scenario.Linux("a/gpu-node"))},
 			compare.LeavesConsumerBroken, compare.Repair,
 		},
 		{scenario.Case{Name: "mapUsers becomes unreadable", Write: badUsers}, compare.MakesAWSAuthUnreadable, compare.NoMitigation},
-		{scenario.Case{Name: "so does a restore's", Given: given(scenario.NoAWSAuth), Write: badUsers}, compare.MakesAWSAuthUnreadable, compare.Restore},
+		{scenario.Case{Name: "so does a restore's", Given: given(scenario.NoAWSAuth), Write: badUsers}, compare.MakesAWSAuthUnreadable,
+			compare.Restore},
 		{
 			scenario.Case{Name: "mapRoles stays unreadable", Given: given(scenario.Mapping("[")), Write: scenario.AWSAuth("[[")},
 			compare.MakesAWSAuthUnreadable, compare.AlreadyUnreadable,
 		},
-		{scenario.Case{Name: "nothing reads it in API mode", Given: given(scenario.API), Write: badUsers}, compare.NoGround, compare.NoMitigation},
-		{scenario.Case{Name: "the only administrator leaves", As: "admin", Write: scenario.AWSAuth(managed, karpenter)}, compare.LocksOutRequester, compare.NoMitigation},
+		{scenario.Case{Name: "nothing reads it in API mode", Given: given(scenario.API), Write: badUsers}, compare.NoGround,
+			compare.NoMitigation},
+		{scenario.Case{Name: "the only administrator leaves", As: "admin", Write: scenario.AWSAuth(managed, karpenter)},
+			compare.LocksOutRequester, compare.NoMitigation},
 		{
 			scenario.Case{Name: "another one stays", As: "admin", Write: scenario.AWSAuth(managed, karpenter, scenario.Admin("readers"))},
 			compare.NoGround, compare.NoMitigation,

@@ -87,10 +87,14 @@ func NewAWS(config aws.Config, observe CallObserver) *AWS {
 	return &AWS{config.Region, eks.NewFromConfig(config), iam.NewFromConfig(config), ec2.NewFromConfig(config), kms.NewFromConfig(config)}
 }
 
-type initializeFunc = func(context.Context, middleware.InitializeInput, middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error)
+type initializeFunc = func(
+	context.Context, middleware.InitializeInput, middleware.InitializeHandler,
+) (middleware.InitializeOutput, middleware.Metadata, error)
 
 func bounded(observe CallObserver) initializeFunc {
-	return func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+	return func(
+		ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
+	) (middleware.InitializeOutput, middleware.Metadata, error) {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		out, metadata, err := next.HandleInitialize(ctx, in)

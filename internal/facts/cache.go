@@ -19,13 +19,16 @@ import (
 
 // CacheOptions configures a controller-runtime cache to hold aws-auth alone, and Nodes and classes trimmed.
 func CacheOptions() cache.Options {
+	onlyAWSAuth := fields.OneTermEqualSelector("metadata.name", identity.AWSAuthName)
 	return cache.Options{
 		ByObject: map[client.Object]cache.ByObject{&corev1.ConfigMap{}: {
-			Namespaces: map[string]cache.Config{identity.AWSAuthNamespace: {FieldSelector: fields.OneTermEqualSelector("metadata.name", identity.AWSAuthName)}},
+			Namespaces: map[string]cache.Config{identity.AWSAuthNamespace: {FieldSelector: onlyAWSAuth}},
 		}, &certificatesv1.CertificateSigningRequest{}: {Field: servingSigner}},
 		DefaultTransform:             trim,
 		DefaultUnsafeDisableDeepCopy: new(true),
-		NewInformer: func(source toolscache.ListerWatcher, kind k8sruntime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+		NewInformer: func(
+			source toolscache.ListerWatcher, kind k8sruntime.Object, resync time.Duration, indexers toolscache.Indexers,
+		) toolscache.SharedIndexInformer {
 			if _, isNode := kind.(*corev1.Node); isNode {
 				source = pagedNodes(toolscache.ToListerWatcherWithContext(source))
 			}
@@ -64,7 +67,8 @@ func pagedNodes(source toolscache.ListerWatcherWithContext) toolscache.ListerWat
 				for i := range page.Items {
 					all.Items = append(all.Items, k8sruntime.RawExtension{Object: trimNode(&page.Items[i])})
 				}
-				if all.ResourceVersion, options.Continue = page.ResourceVersion, page.Continue; page.Continue == "" {
+				all.ResourceVersion, options.Continue = page.ResourceVersion, page.Continue
+				if page.Continue == "" {
 					return all, nil
 				}
 			}

@@ -66,7 +66,8 @@ func csrOf(from *certificatesv1.CertificateSigningRequest) identity.CSR {
 func (s *Session) pendingCSRs(ctx context.Context) identity.Fact[[]identity.CSR] {
 	var pending []identity.CSR
 	issued, latest := map[string]time.Time{}, map[string]identity.CSR{}
-	err := eachPage(ctx, s.kube.CertificatesV1().CertificateSigningRequests().List, servingSigner.String(), func(page *certificatesv1.CertificateSigningRequestList) {
+	list := s.kube.CertificatesV1().CertificateSigningRequests().List
+	err := eachPage(ctx, list, servingSigner.String(), func(page *certificatesv1.CertificateSigningRequestList) {
 		for i := range page.Items {
 			from := &page.Items[i]
 			request := csrOf(from)

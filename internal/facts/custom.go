@@ -41,10 +41,13 @@ func listVersion[T any](ctx context.Context, kube kubernetes.Interface, path str
 			} `json:"metadata"`
 			Items []T `json:"items"`
 		}
-		if err := getJSON(ctx, kube.Discovery().RESTClient().Get().AbsPath(path).Param("limit", strconv.Itoa(pageSize)).Param("continue", next), &page); err != nil {
+		request := kube.Discovery().RESTClient().Get().AbsPath(path).Param("limit", strconv.Itoa(pageSize)).Param("continue", next)
+		if err := getJSON(ctx, request, &page); err != nil {
 			return nil, err
 		}
-		if items, next = append(items, page.Items...), page.Metadata.Continue; next == "" {
+		items = append(items, page.Items...)
+		next = page.Metadata.Continue
+		if next == "" {
 			return items, nil
 		}
 	}

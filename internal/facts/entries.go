@@ -31,7 +31,8 @@ func (s *Session) listEntries(ctx context.Context, policyARN string) ([]string, 
 		if policyARN != "" {
 			input.AssociatedPolicyArn = &policyARN
 		}
-		return allPages(ctx, eks.NewListAccessEntriesPaginator(s.aws.eks, input), func(page *eks.ListAccessEntriesOutput) []string { return page.AccessEntries })
+		pages := eks.NewListAccessEntriesPaginator(s.aws.eks, input)
+		return allPages(ctx, pages, func(page *eks.ListAccessEntriesOutput) []string { return page.AccessEntries })
 	})
 }
 
@@ -115,12 +116,13 @@ func (s *Session) findEntry(ctx context.Context, p identity.Principal) identity.
 	if role.State == identity.Known {
 		return s.describeEntry(ctx, role.Value.ARN)
 	}
-	// No entry can be made for a role that does not exist, so the remembered list is enough for one.
+	// No entry can be made for a role that does not exist, so the cached list is enough for one.
 	if guess := s.describeEntry(ctx, p.String()); guess.State == identity.Known ||
 		guess.State == identity.Absent && role.State == identity.Absent && list.State == identity.Known {
 		return guess
 	}
-	switch list = s.entryList(ctx); {
+	list = s.entryList(ctx)
+	switch {
 	case list.Failure != nil:
 		return identity.Failed[identity.Entry](*list.Failure)
 	case list.Value[p] == "":

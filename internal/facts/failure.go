@@ -100,13 +100,13 @@ func (s *Session) kubeFailure(what string, err error) identity.Failure {
 	return f
 }
 
-// orLastKnown returns what was remembered, marked with why it could not be read again.
-func orLastKnown[T any](remembered identity.Fact[T], why identity.Failure) identity.Fact[T] {
-	if !remembered.Decided() {
+// orLastKnown returns what was cached, marked with why it could not be read again.
+func orLastKnown[T any](cached identity.Fact[T], why identity.Failure) identity.Fact[T] {
+	if !cached.Decided() {
 		return identity.Failed[T](why)
 	}
-	remembered.Failure = &why
-	return remembered
+	cached.Failure = &why
+	return cached
 }
 
 func known[T any](value T, at time.Time) identity.Fact[T] {

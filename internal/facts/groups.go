@@ -71,7 +71,7 @@ func (s *Session) fargateProfiles(ctx context.Context) identity.Fact[[]identity.
 	return s.groupsOf(ctx, fargateProfileAPI)
 }
 
-// confirmAtOnce is how many remembered groups of a role in question are described again at a time.
+// confirmAtOnce is how many cached groups of a role in question are described again at a time.
 // One that is still there decides the verdict, so the rest need not be.
 const confirmAtOnce = 3
 
@@ -104,20 +104,24 @@ func (s *Session) groupsOf(ctx context.Context, api groupAPI) identity.Fact[[]id
 	for len(describe)+len(confirm) > 0 {
 		for role, waiting := range confirm {
 			n := min(confirmAtOnce, len(waiting))
-			if describe, confirm[role] = append(describe, waiting[:n]...), waiting[n:]; n == len(waiting) {
+			describe = append(describe, waiting[:n]...)
+			confirm[role] = waiting[n:]
+			if n == len(waiting) {
 				delete(confirm, role)
 			}
 		}
 		for i, fact := range s.describeGroups(ctx, api, describe) {
 			name := describe[i]
-			switch _, remembered := groups[name]; {
+			_, isCached := groups[name]
+			switch {
 			case fact.State == identity.Known:
-				if groups[name] = fact.Value; !fact.Value.Deleting {
+				groups[name] = fact.Value
+				if !fact.Value.Deleting {
 					delete(confirm, fact.Value.RoleARN)
 				}
 			case fact.State == identity.Absent:
 				delete(groups, name)
-			case remembered:
+			case isCached:
 				result.Failure, result.ReadAt, confirm = fact.Failure, last.ReadAt, nil
 			default:
 				result.Failure, result.State, confirm = fact.Failure, identity.Unknown, nil
@@ -145,7 +149,9 @@ func (s *Session) groupsOf(ctx context.Context, api groupAPI) identity.Fact[[]id
 func (s *Session) describeGroups(ctx context.Context, api groupAPI, names []string) []identity.Fact[identity.Group] {
 	described := make([]identity.Fact[identity.Group], len(names))
 	eachOf(names, func(i int, name string) {
-		group, at, err := call(ctx, s, &s.groups, api.describeAction, name, func(ctx context.Context) (identity.Group, error) { return api.describe(ctx, s, name) })
+		group, at, err := call(ctx, s, &s.groups, api.describeAction, name, func(ctx context.Context) (identity.Group, error) {
+			return api.describe(ctx, s, name)
+		})
 		switch {
 		case err == nil:
 			described[i] = known(group, at)

@@ -17,7 +17,7 @@ const (
 	getInstanceProfile = "iam:GetInstanceProfile"
 )
 
-// role reads a role of the guard's own account. Roles are best effort, so none is remembered.
+// role reads a role of the guard's own account. Roles are best effort, so none is cached.
 func (s *Session) role(ctx context.Context, name string) identity.Fact[identity.Role] {
 	role, at, err := call(ctx, s, &s.roles, getRole, name, func(ctx context.Context) (identity.Role, error) {
 		out, err := s.aws.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &name})
@@ -45,7 +45,7 @@ func roleOf(from *iamtypes.Role) identity.Role {
 }
 
 // readProfile reads a profile that the change names, or that is new. Karpenter makes a profile for each class,
-// so of the remembered ones only a few are read again: a request's cost must not follow their number.
+// so of the cached ones only a few are read again: a request's cost must not follow their number.
 func (s *Session) readProfile(ctx context.Context, needs []identity.Need) Update {
 	need := needs[0]
 	profile := recall(&s.memory, func(c *identity.Cluster) identity.Fact[identity.Profile] { return c.Profiles[need.Name] })
@@ -65,7 +65,9 @@ func (s *Session) readProfile(ctx context.Context, needs []identity.Need) Update
 }
 
 // profile reads an instance profile, and the role in it if there is one.
-func (s *Session) profile(ctx context.Context, need identity.Need, last identity.Fact[identity.Profile]) (identity.Fact[identity.Profile], identity.Role) {
+func (s *Session) profile(
+	ctx context.Context, need identity.Need, last identity.Fact[identity.Profile],
+) (identity.Fact[identity.Profile], identity.Role) {
 	role, at, err := call(ctx, s, &s.roles, getInstanceProfile, need.Name, func(ctx context.Context) (identity.Role, error) {
 		out, err := s.aws.iam.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &need.Spelled})
 		switch {

@@ -56,9 +56,8 @@ func (s *Session) describeInto(ctx context.Context, found map[string]identity.Fa
 	eachOf(slices.Collect(slices.Chunk(ids, maxFilterValues)), func(_ int, batch []string) {
 		turns <- struct{}{}
 		defer func() { <-turns }()
-		instances, at, err := call(ctx, s, &s.instances, describeInstances, strings.Join(batch, " "), func(ctx context.Context) (map[string]identity.Instance, error) {
-			return s.fetchInstances(ctx, batch)
-		})
+		fetch := func(ctx context.Context) (map[string]identity.Instance, error) { return s.fetchInstances(ctx, batch) }
+		instances, at, err := call(ctx, s, &s.instances, describeInstances, strings.Join(batch, " "), fetch)
 		mu.Lock()
 		defer mu.Unlock()
 		if err != nil {

@@ -88,7 +88,7 @@ func dropOlder[K comparable, T any](facts map[K]identity.Fact[T], before time.Ti
 	maps.DeleteFunc(facts, func(_ K, fact identity.Fact[T]) bool { return fact.ReadAt.Before(before) })
 }
 
-// reusable reports whether a remembered fact is young enough for the session.
+// reusable reports whether a cached fact is young enough for the session.
 func (s *Session) reusable(readAt time.Time) bool {
 	return !readAt.IsZero() && s.Arrived.Sub(readAt) < s.Reuse
 }

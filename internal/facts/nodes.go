@@ -26,7 +26,9 @@ const (
 // trimNode keeps of a Node only what the guard reads. Its status and field managers are nine tenths of it.
 func trimNode(node *corev1.Node) *corev1.Node {
 	labels := map[string]string{}
-	for _, key := range []string{corev1.LabelOSStable, computeTypeLabel, nodeGroupLabel, classLabel, autoClassLabel, NodePoolLabel, ProvisionerLabel, RegisteredLabel} {
+	for _, key := range []string{
+		corev1.LabelOSStable, computeTypeLabel, nodeGroupLabel, classLabel, autoClassLabel, NodePoolLabel, ProvisionerLabel, RegisteredLabel,
+	} {
 		if value, set := node.Labels[key]; set {
 			labels[key] = value
 		}

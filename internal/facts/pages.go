@@ -26,15 +26,20 @@ func allPages[Page, Options, Item any](ctx context.Context, pages interface {
 }
 
 // eachPage visits the pages of a Kubernetes list, so that only one is held at a time.
-func eachPage[Page metav1.ListInterface](ctx context.Context, list func(context.Context, metav1.ListOptions) (Page, error), fieldSelector string, visit func(Page)) error {
-	for options := (metav1.ListOptions{Limit: pageSize, FieldSelector: fieldSelector}); ; {
+func eachPage[Page metav1.ListInterface](
+	ctx context.Context, list func(context.Context, metav1.ListOptions) (Page, error), fieldSelector string, visit func(Page),
+) error {
+	options := metav1.ListOptions{Limit: pageSize, FieldSelector: fieldSelector}
+	for {
 		pageCtx, cancel := context.WithTimeout(ctx, callTimeout)
 		page, err := list(pageCtx, options)
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			return err
 		}
 		visit(page)
-		if options.Continue = page.GetContinue(); options.Continue == "" {
+		options.Continue = page.GetContinue()
+		if options.Continue == "" {
 			return nil
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 const (
 	concurrentParses = 2
-	rememberedTexts  = 8
+	cachedTexts      = 8
 )
 
 // Parser parses aws-auth. Parsing is the main cost of a request in time and in memory,
@@ -44,7 +44,7 @@ func (p *Parser) Parse(ctx context.Context, key, text string) (*identity.Section
 	return p.use(key, text, identity.ParseSection(key, text, identity.Placement{})), nil
 }
 
-// use moves a remembered text to the front and returns it. If there is none, it does so with parsed, if given.
+// use moves a cached text to the front and returns it. If there is none, it does so with parsed, if given.
 func (p *Parser) use(key, text string, parsed *identity.Section) *identity.Section {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -53,7 +53,7 @@ func (p *Parser) use(key, text string, parsed *identity.Section) *identity.Secti
 		p.recent = slices.Delete(p.recent, i, i+1)
 	}
 	if parsed != nil {
-		p.recent = slices.Insert(p.recent[:min(len(p.recent), rememberedTexts-1)], 0, parsed)
+		p.recent = slices.Insert(p.recent[:min(len(p.recent), cachedTexts-1)], 0, parsed)
 	}
 	return parsed
 }

@@ -24,7 +24,8 @@ func (s *Session) accessPolicies(ctx context.Context, p identity.Principal) iden
 	}
 	arn := entry.Value.ARN
 	held, at, err := call(ctx, s, &s.policies, listAccessPolicies, arn, func(ctx context.Context) ([]identity.Policy, error) {
-		pages := eks.NewListAssociatedAccessPoliciesPaginator(s.aws.eks, &eks.ListAssociatedAccessPoliciesInput{ClusterName: &s.name, PrincipalArn: &arn})
+		input := &eks.ListAssociatedAccessPoliciesInput{ClusterName: &s.name, PrincipalArn: &arn}
+		pages := eks.NewListAssociatedAccessPoliciesPaginator(s.aws.eks, input)
 		return allPages(ctx, pages, policiesOf)
 	})
 	if err != nil {

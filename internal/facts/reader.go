@@ -74,7 +74,7 @@ type Options struct {
 	Arrived time.Time
 	// Timeout bounds the whole session. If it is zero, only each call is bounded.
 	Timeout time.Duration
-	// Reuse is how old a remembered node group, instance or profile may be, unless it leads to one of Roles.
+	// Reuse is how old a cached node group, instance or profile may be, unless it leads to one of Roles.
 	Reuse time.Duration
 	Roles []identity.Principal
 	// Background sessions yield to others under the rate limit.
@@ -86,7 +86,7 @@ type Session struct {
 	*Reader
 	Options
 	slots chan struct{}
-	// spareProfiles counts down the remembered profiles that may be read again though nothing points to them.
+	// spareProfiles counts down the cached profiles that may be read again though nothing points to them.
 	spareProfiles atomic.Int32
 	// timedOut has the services that have stopped answering, so that a long session does not wait on each call.
 	timedOut sync.Map
@@ -130,7 +130,9 @@ func (s *Session) Read(ctx context.Context, needs []identity.Need) Update {
 }
 
 // call makes, or shares in, one read of AWS. action is its IAM action.
-func call[T any](ctx context.Context, s *Session, reads *shared[T], action, key string, fetch func(context.Context) (T, error)) (T, time.Time, error) {
+func call[T any](
+	ctx context.Context, s *Session, reads *shared[T], action, key string, fetch func(context.Context) (T, error),
+) (T, time.Time, error) {
 	service, _, _ := strings.Cut(action, ":")
 	select {
 	case s.slots <- struct{}{}:

@@ -112,7 +112,8 @@ func TestTheNameOfAnotherClusterIsNoticed(t *testing.T) {
 	account.Authority = string(authority())
 	reader, _ := readerOf(t, account)
 	reader.authority = authority()
-	if info := settle(t, reader, Options{}, func(v identity.View) { v.AskInfo() }).Info; info.Decided() || !strings.Contains(info.Failure.Reason, "is not the Kubernetes cluster") {
+	info := settle(t, reader, Options{}, func(v identity.View) { v.AskInfo() }).Info
+	if info.Decided() || !strings.Contains(info.Failure.Reason, "is not the Kubernetes cluster") {
 		t.Errorf("got %+v", info)
 	}
 	reader.authority = append(reader.authority, account.Authority...)

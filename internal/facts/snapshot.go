@@ -36,7 +36,11 @@ func AskForSnapshot(v identity.View) {
 		}
 	}
 	for p := range v.AskEntryList().Value {
-		if entry := v.AskEntry(p); entry.State == identity.Known && (entry.Value.Type != identity.Standard || len(v.AskAWSAuth().Value.MappingsOf(p)) > 0) {
+		entry := v.AskEntry(p)
+		if entry.State != identity.Known {
+			continue
+		}
+		if entry.Value.Type != identity.Standard || len(v.AskAWSAuth().Value.MappingsOf(p)) > 0 {
 			v.AskRole(p)
 			identity.PoliciesFact.Ask(v, p)
 		}
@@ -80,7 +84,8 @@ func DecodeSnapshot(data []byte) (*identity.Cluster, error) {
 	case head.Kind != SnapshotKind:
 		return nil, errors.New("it is not a snapshot; make one with: eks-auth-guard snapshot > FILE")
 	case head.Version > snapshotVersion:
-		return nil, fmt.Errorf("its format is version %d, and this release reads version %d; upgrade eks-auth-guard", head.Version, snapshotVersion)
+		return nil, fmt.Errorf("its format is version %d, and this release reads version %d; upgrade eks-auth-guard",
+			head.Version, snapshotVersion)
 	}
 	saved := snapshot{Cluster: identity.NewCluster("", "", time.Time{})}
 	if err := json.Unmarshal(data, &saved); err != nil {

@@ -59,7 +59,9 @@ func (r *Reader) Watch(informers cache.Cache, log logr.Logger) {
 }
 
 // onChange calls changed for each object of a kind, with a nil object once it is deleted.
-func onChange[O client.Object](ctx context.Context, w *watcher, kind O, changed func(name string, object O, exists bool)) (func() bool, error) {
+func onChange[O client.Object](
+	ctx context.Context, w *watcher, kind O, changed func(name string, object O, exists bool),
+) (func() bool, error) {
 	informer, err := w.cache.GetInformer(ctx, kind, cache.BlockUntilSynced(false))
 	if err != nil {
 		return nil, err
@@ -93,7 +95,8 @@ func newDigest[O client.Object, T any](ctx context.Context, w *watcher, kind O, 
 		if old, had := d.byName[name]; had == exists && reflect.DeepEqual(old, value) {
 			return
 		}
-		if d.byName[name], d.sorted = value, nil; !exists {
+		d.byName[name], d.sorted = value, nil
+		if !exists {
 			delete(d.byName, name)
 		}
 	})

@@ -55,7 +55,8 @@ func (g *Gate) Run(ctx context.Context) error {
 		return err
 	}
 	// A right that is missing must not end the process, which is the webhook's too, so the wait for the cache has no end.
-	c, err := controller.NewUnmanaged("gate", controller.Options{Reconciler: g, Logger: g.Log, MaxConcurrentReconciles: 8, CacheSyncTimeout: math.MaxInt64})
+	options := controller.Options{Reconciler: g, Logger: g.Log, MaxConcurrentReconciles: 8, CacheSyncTimeout: math.MaxInt64}
+	c, err := controller.NewUnmanaged("gate", options)
 	if err != nil {
 		return err
 	}
@@ -91,7 +92,8 @@ func (g *Gate) Reconcile(ctx context.Context, key reconcile.Request) (reconcile.
 	// changed since, its watch brings it here again.
 	released := node.DeepCopy()
 	released.Spec.Taints = slices.DeleteFunc(released.Spec.Taints, func(t corev1.Taint) bool { return t.Key == g.Taint })
-	if err := g.Client.Patch(ctx, released, client.MergeFromWithOptions(&node, client.MergeFromWithOptimisticLock{})); apierrors.IsConflict(err) {
+	patch := client.MergeFromWithOptions(&node, client.MergeFromWithOptimisticLock{})
+	if err := g.Client.Patch(ctx, released, patch); apierrors.IsConflict(err) {
 		return reconcile.Result{}, nil
 	} else if err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
@@ -104,8 +106,11 @@ func (g *Gate) Reconcile(ctx context.Context, key reconcile.Request) (reconcile.
 	metrics.GateReleases.WithLabelValues("timeout").Inc()
 	g.Log.Info("Released a node on its timeout", "node", node.Name, "cause", obstacle)
 	g.Record(events.Event{
-		Regarding: corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: released.UID}, Reason: "GateTimedOut", Action: "Release",
-		Note: phrase.Printable(fmt.Sprintf("Removed the taint %s from %s after %s, although %s. Fix: run eks-auth-guard audit; if that finds nothing, read the kubelet's and Karpenter's logs.", g.Taint, node.Name, g.Timeout, obstacle)),
+		Regarding: corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: released.UID},
+		Reason:    "GateTimedOut", Action: "Release",
+		Note: phrase.Printable(fmt.Sprintf("Removed the taint %s from %s after %s, although %s. "+
+			"Fix: run eks-auth-guard audit; if that finds nothing, read the kubelet's and Karpenter's logs.",
+			g.Taint, node.Name, g.Timeout, obstacle)),
 	})
 	return reconcile.Result{}, nil
 }

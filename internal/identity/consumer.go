@@ -149,7 +149,10 @@ func (v View) InstanceConsumer(id, node string, instance Instance) *Consumer {
 
 // NodeConsumer returns a kubelet of which only its name and its role are known.
 func NodeConsumer(node string, role ARN) *Consumer {
-	c := &Consumer{Kind: KindNode, Name: node, ID: "kubelet/" + node, Role: role.Principal, RoleName: role.Spelled, Needs: Requirement{Compute: OnEC2}}
+	c := &Consumer{
+		Kind: KindNode, Name: node, ID: "kubelet/" + node,
+		Role: role.Principal, RoleName: role.Spelled, Needs: Requirement{Compute: OnEC2},
+	}
 	if strings.HasPrefix(node, "ip-") {
 		c.Needs.Naming = ByPrivateDNS
 	} else if strings.HasPrefix(node, "i-") && !strings.Contains(node, ".") {

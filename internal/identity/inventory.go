@@ -112,7 +112,8 @@ func (c *Consumer) settleNaming(sharers []*Consumer) {
 	if len(own) == 0 {
 		own = unlabelled
 	}
-	if len(own) > 0 && own[0].Naming != NamingUnknown && !slices.ContainsFunc(own, func(r Requirement) bool { return r.Naming != own[0].Naming }) {
+	differs := func(r Requirement) bool { return r.Naming != own[0].Naming }
+	if len(own) > 0 && own[0].Naming != NamingUnknown && !slices.ContainsFunc(own, differs) {
 		c.Needs.Naming, c.Needs.Pattern = own[0].Naming, own[0].Pattern
 	}
 }

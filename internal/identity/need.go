@@ -14,7 +14,7 @@ type Need struct {
 	Name      string
 	// Spelled is a profile's name in the case that it was written in.
 	Spelled string
-	// NamedByChange is set if the change itself names the profile, so that a remembered one will not do.
+	// NamedByChange is set if the change itself names the profile, so that a cached one will not do.
 	NamedByChange bool
 }
 

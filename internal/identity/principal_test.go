@@ -12,7 +12,8 @@ func TestARoleHasOneKeyHoweverItIsSpelled(t *testing.T) {
 			t.Errorf("%s: got %v", arn, got)
 		}
 	}
-	for _, arn := range []string{"", testRole + " ", testRole + "/", "arn:aws:iam::1:role/x", "arn:aws:iam::111122223333:role/*", "arn:aws:iam:eu-west-1:111122223333:role/x"} {
+	for _, arn := range []string{"", testRole + " ", testRole + "/", "arn:aws:iam::1:role/x", "arn:aws:iam::111122223333:role/*",
+		"arn:aws:iam:eu-west-1:111122223333:role/x"} {
 		if got := PrincipalOf(arn); !got.IsZero() {
 			t.Errorf("%q: got %v, want none", arn, got)
 		}

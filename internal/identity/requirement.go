@@ -97,7 +97,8 @@ func plainTemplate(username string) string {
 
 // NamingOf returns the naming that a node username fits, or NamingUnknown if it fits none.
 func NamingOf(username string) Naming {
-	switch username = plainTemplate(username); {
+	username = plainTemplate(username)
+	switch {
 	case username == DNSUsername || resourceName.MatchString(username):
 		return ByPrivateDNS
 	case username == SessionUsername:

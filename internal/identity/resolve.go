@@ -84,7 +84,8 @@ func (v View) Resolve(p Principal) Identity {
 
 func (id Identity) byEntry() Identity {
 	var familiar bool
-	if id.Username, id.Groups, familiar = id.Entry.Grants(); familiar {
+	id.Username, id.Groups, familiar = id.Entry.Grants()
+	if familiar {
 		id.Via = ViaEntry
 		return id
 	}

@@ -21,12 +21,13 @@ func TestSectionsAreReadAsTheAuthenticatorReadsThem(t *testing.T) {
 		{"the last duplicate wins", item + "  username: a\n" + item + "  username: b\n", "b []"},
 		{"a map is no list", "rolearn: x", "unreadable: it is not a list"},
 		{"a late error gets its own line", item + item + item + " username: a\n", "unreadable: line 4: did not find expected '-' indicator"},
-		{"a number is no username", item + "  username: 42\n", ` [] flaw at 2: the username is not a string, so it is read as empty`},
-		{"a stray colon loses a group", item + "  groups:\n  - a:\n  - b\n", ` [ b] flaw at 2: one of the groups is not a name, so it is lost`},
-		{"an unknown field in JSON is seen", `[{"rolearn":"` + testRole + `","group":["g"]}]`, ` [] flaw at 1: the field "group" is ignored`},
-		{"a scalar item is dropped", "- x\n" + item, ` [] flaw at 1: an item has no fields, so it is dropped`},
+		{"a number is no username", item + "  username: 42\n", ` [] ignored at 2: the username is not a string, so it is read as empty`},
+		{"a stray colon loses a group", item + "  groups:\n  - a:\n  - b\n",
+			` [ b] ignored at 2: one of the groups is not a name, so it is lost`},
+		{"an unknown field in JSON is seen", `[{"rolearn":"` + testRole + `","group":["g"]}]`, ` [] ignored at 1: the field "group" is ignored`},
+		{"a scalar item is dropped", "- x\n" + item, ` [] ignored at 1: an item has no fields, so it is dropped`},
 		{"a comment may hold a colon", "# owner: ops\n" + item, " []"},
-		{"a merge key is no flaw", "- &n {rolearn: x, username: u}\n- {<<: *n, rolearn: '" + testRole + "'}", "u []"},
+		{"a merge key loses nothing", "- &n {rolearn: x, username: u}\n- {<<: *n, rolearn: '" + testRole + "'}", "u []"},
 		{"an alias inside its anchor is refused", "&a [*a]", "opaque"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -41,7 +42,7 @@ func TestSectionsAreReadAsTheAuthenticatorReadsThem(t *testing.T) {
 				got += "unreadable: " + s.Unreadable.Error()
 			}
 			for _, part := range s.Ignored {
-				got += fmt.Sprintf(" flaw at %d: %s", part.Line, part.What)
+				got += fmt.Sprintf(" ignored at %d: %s", part.Line, part.What)
 			}
 			if got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)

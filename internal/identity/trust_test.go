@@ -7,12 +7,17 @@ var trustCases = []struct {
 	want             Trust
 }{
 	{"EC2 in China", `{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com.cn"},"Action":"sts:AssumeRole"}`, Trust{Read: true}},
-	{"EC2 among others, by a wildcard", `[{"Effect":"Allow","Principal":{"Service":["ssm.amazonaws.com","ec2.amazonaws.com"]},"Action":["sts:*"]}]`, Trust{Read: true}},
+	{"EC2 among others, by a wildcard",
+		`[{"Effect":"Allow","Principal":{"Service":["ssm.amazonaws.com","ec2.amazonaws.com"]},"Action":["sts:*"]}]`, Trust{Read: true}},
 	{"anyone", `[{"Effect":"Allow","Principal":"*","Action":"*"}]`, Trust{People: true, Read: true}},
-	{"another action only", `[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"sts:TagSession"}]`, Trust{ExcludesEC2: true, Read: true}},
-	{"single sign-on", `[{"Effect":"Allow","Principal":{"Federated":"arn:aws:iam::1:saml-provider/x"},"Action":"sts:AssumeRoleWithSAML"}]`, Trust{ExcludesEC2: true, People: true, Read: true}},
-	{"a plain denial", `[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"*"},{"Effect":"Deny","Principal":"*","Action":"*"}]`, Trust{ExcludesEC2: true, Read: true}},
-	{"a denial on a condition", `[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"*"},{"Effect":"Deny","Principal":"*","Action":"*","Condition":{}}]`, Trust{Read: true}},
+	{"another action only", `[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"sts:TagSession"}]`,
+		Trust{ExcludesEC2: true, Read: true}},
+	{"single sign-on", `[{"Effect":"Allow","Principal":{"Federated":"arn:aws:iam::1:saml-provider/x"},"Action":"sts:AssumeRoleWithSAML"}]`,
+		Trust{ExcludesEC2: true, People: true, Read: true}},
+	{"a plain denial", `[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"*"},
+		{"Effect":"Deny","Principal":"*","Action":"*"}]`, Trust{ExcludesEC2: true, Read: true}},
+	{"a denial on a condition", `[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"*"},
+		{"Effect":"Deny","Principal":"*","Action":"*","Condition":{}}]`, Trust{Read: true}},
 	{"NotAction is not plain", `[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"NotAction":"sts:TagSession"}]`, Trust{}},
 	{"nonsense says nothing", `7`, Trust{}},
 }

@@ -25,7 +25,8 @@ var namingCases = []struct {
 	{"the gate is on", "AL2023", nodeConfig(true), ByInstanceID},
 	{"the gate is commented out", "AL2023", "kind: NodeConfig\n# InstanceIdNodeName: true\n", ByPrivateDNS},
 	{"the last part wins", "AL2023", archive(nodeadmPart+"\n"+nodeConfig(true), nodeadmPart+"\n"+nodeConfig(false)), ByPrivateDNS},
-	{"a part is in base64", "AL2023", archive(nodeadmPart + "Content-Transfer-Encoding: base64\n\n" + base64.StdEncoding.EncodeToString([]byte(nodeConfig(true)))), ByInstanceID},
+	{"a part is in base64", "AL2023", archive(nodeadmPart + "Content-Transfer-Encoding: base64\n\n" +
+		base64.StdEncoding.EncodeToString([]byte(nodeConfig(true)))), ByInstanceID},
 	{"a script writes the gate", "AL2023", "#!/bin/bash\necho 'InstanceIdNodeName: true' >> /etc/x", NamingUnknown},
 	{"AL2 has no nodeadm", "AL2", nodeConfig(true), ByPrivateDNS},
 	{"a kubelet flag renames the node", "AL2", "#!/bin/bash\nbootstrap.sh --kubelet-extra-args --hostname-override=$X", NamingUnknown},

@@ -45,6 +45,8 @@ func TestFilesAsPeopleSaveThemGetTheSameVerdict(t *testing.T) {
 }
 
 func TestABadFileIsRefusedWithItsNameLineAndCause(t *testing.T) {
+	littleEndian := utf16Of(t, textunicode.LittleEndian, textunicode.IgnoreBOM, clitest.ClassYAML)
+	bigEndian := utf16Of(t, textunicode.BigEndian, textunicode.IgnoreBOM, clitest.ClassYAML)
 	for text, want := range map[string]string{
 		"PK\x03\x04":                           "bad: it is a zip archive, as a binary Terraform plan is",
 		"\x7fELF\x02\x01\x01\x00":              "bad: it is a binary file",
@@ -63,9 +65,9 @@ func TestABadFileIsRefusedWithItsNameLineAndCause(t *testing.T) {
 		"{apiVersion: v1, kind: ConfigMap, metadata: {name: AWS-Auth}}": "must be spelled",
 		"just words":                    "bad:1: it is not a manifest",
 		strings.Repeat("[", 5000) + "]": "nested past the limit of 1000 levels",
-		utf16Of(t, textunicode.LittleEndian, textunicode.IgnoreBOM, clitest.ClassYAML): "or UTF-16 with no byte order mark; if it is YAML or JSON, save it as UTF-8",
-		utf16Of(t, textunicode.BigEndian, textunicode.IgnoreBOM, clitest.ClassYAML):    "save it as UTF-8",
-		scenario.Bomb: "aliases expand past the limit of 256 MiB",
+		littleEndian:                    "or UTF-16 with no byte order mark; if it is YAML or JSON, save it as UTF-8",
+		bigEndian:                       "save it as UTF-8",
+		scenario.Bomb:                   "aliases expand past the limit of 256 MiB",
 	} {
 		output, code := clitest.Run(t, "", "check", "--new-cluster", clitest.Write(t, "bad", text))
 		if code != 2 || !strings.Contains(output, want) {
@@ -75,7 +77,8 @@ func TestABadFileIsRefusedWithItsNameLineAndCause(t *testing.T) {
 }
 
 func TestTwoFilesMayNotDefineOneClassDifferently(t *testing.T) {
-	output, _ := clitest.Run(t, "", "check", "--new-cluster", clitest.Write(t, "a.yaml", clitest.ClassYAML), clitest.Write(t, "b.yaml", strings.Replace(clitest.ClassYAML, "gpu-node", "other", 1)))
+	output, _ := clitest.Run(t, "", "check", "--new-cluster", clitest.Write(t, "a.yaml", clitest.ClassYAML),
+		clitest.Write(t, "b.yaml", strings.Replace(clitest.ClassYAML, "gpu-node", "other", 1)))
 	rig.Contains(t, output, "a.yaml:6", "b.yaml:6", "both define EC2NodeClass gpu, differently")
 }
 

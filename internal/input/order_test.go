@@ -17,11 +17,13 @@ import (
 func TestTheOrderOfInputsIsIrrelevant(t *testing.T) {
 	facts := clitest.Against(t, clitest.WithEntries...)
 	documents := []string{
-		clitest.ClassYAML, clitest.YAMLOf(t, scenario.Class("win", "role: karpenter-node"+scenario.OnWindows)), read(t, "cloudformation/testdata/stack.yaml"),
+		clitest.ClassYAML, clitest.YAMLOf(t, scenario.Class("win", "role: karpenter-node"+scenario.OnWindows)),
+		read(t, "cloudformation/testdata/stack.yaml"),
 		clitest.YAMLOf(t, scenario.AWSAuth(scenario.Managed, scenario.Session("gpu-node"), scenario.Viewer("readers"))),
 		"{apiVersion: eksctl.io/v1alpha5, kind: ClusterConfig, metadata: {name: demo}, karpenter: {}, accessConfig: {authenticationMode: API}}",
 	}
-	plans := []string{"terraform/testdata/plans/delete-group.json", "terraform/testdata/plans/replace-role.json", "terraform/testdata/plans/replace-entry.json"}
+	plans := []string{"terraform/testdata/plans/delete-group.json", "terraform/testdata/plans/replace-role.json",
+		"terraform/testdata/plans/replace-entry.json"}
 	sorted := func(documents, files []string) []string {
 		// Both the documents of one stream and the files that follow it come in the drawn order.
 		output, _ := clitest.Run(t, strings.Join(documents, "\n---\n"), append([]string{"check", facts, "-o=json", "-f", "-"}, files...)...)

@@ -23,7 +23,8 @@ var (
 	}, []string{"kind", "verdict", "dry_run"})
 
 	Findings = factory.NewCounterVec(prometheus.CounterOpts{
-		Namespace: namespace, Name: "findings_total", Help: "Findings on real writes, by rule and outcome: denied, warned, or the exemption that applied.",
+		Namespace: namespace, Name: "findings_total",
+		Help: "Findings on real writes, by rule and outcome: denied, warned, or the exemption that applied.",
 	}, []string{"rule", "outcome"})
 
 	DecisionSeconds = factory.NewHistogramVec(prometheus.HistogramOpts{
@@ -36,7 +37,8 @@ var (
 	}, []string{"action"})
 
 	awsErrors = factory.NewCounterVec(prometheus.CounterOpts{
-		Namespace: namespace, Name: "aws_errors_total", Help: "AWS calls that failed, by IAM action and error code. Not-found answers are not failures.",
+		Namespace: namespace, Name: "aws_errors_total",
+		Help: "AWS calls that failed, by IAM action and error code. Not-found answers are not failures.",
 	}, []string{"action", "code"})
 
 	// ProbeSuccess has no labels. It is a vector so that it is absent until the first probe.
@@ -70,7 +72,8 @@ func ObserveAWSCall(action, errorCode string) {
 func TrackFactsAge(readAt func() time.Time) {
 	started := time.Now()
 	factory.NewGaugeFunc(prometheus.GaugeOpts{
-		Namespace: namespace, Name: "facts_age_seconds", Help: "Time since the cluster was last read from EKS, or since the start if it never was.",
+		Namespace: namespace, Name: "facts_age_seconds",
+		Help: "Time since the cluster was last read from EKS, or since the start if it never was.",
 	}, func() float64 { return time.Since(cmp.Or(readAt(), started)).Seconds() })
 }
 

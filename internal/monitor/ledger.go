@@ -70,7 +70,8 @@ func (l *Ledger) try(ctx context.Context, seen *observation) (appeared, cleared 
 	next := stored.DeepCopy()
 	next.Data = map[string]string{ledgerKey: string(text)}
 	patch, patchErr := client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{}).Data(next)
-	if err = cmp.Or(err, patchErr); err == nil {
+	err = cmp.Or(err, patchErr)
+	if err == nil {
 		_, err = configMaps.Patch(ctx, l.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: "eks-auth-guard"})
 	}
 	if err != nil {

@@ -35,8 +35,11 @@ type AWSAuth struct {
 // FromConfigMap returns a stored ConfigMap as an object.
 func FromConfigMap(from *corev1.ConfigMap) *Object {
 	return &Object{
-		Metadata: Metadata{Name: from.Name, Namespace: from.Namespace, Annotations: Annotations{AllowUntil: from.Annotations[identity.AllowUntil]}},
-		Data:     from.Data, Immutable: from.Immutable != nil && *from.Immutable,
+		Metadata: Metadata{
+			Name: from.Name, Namespace: from.Namespace,
+			Annotations: Annotations{AllowUntil: from.Annotations[identity.AllowUntil]},
+		},
+		Data: from.Data, Immutable: from.Immutable != nil && *from.Immutable,
 		APIVersion: "v1", LastApplied: from.Annotations[corev1.LastAppliedConfigAnnotation],
 	}
 }

@@ -14,7 +14,8 @@ import (
 )
 
 func TestEachFormatEscapesWhatUsersWrite(t *testing.T) {
-	healthy, hostile := clitest.Against(t), strings.NewReplacer("gpu-node", `"a\n::error::\e[2J%"`, "name: gpu", `name: "g\e,:"`).Replace(clitest.ClassYAML)
+	healthy := clitest.Against(t)
+	hostile := strings.NewReplacer("gpu-node", `"a\n::error::\e[2J%"`, "name: gpu", `name: "g\e,:"`).Replace(clitest.ClassYAML)
 	folder := t.TempDir()
 	rig.Must(t, os.WriteFile(filepath.Join(folder, "a b,c.yaml"), []byte(hostile), 0o600))
 	expected, err := filepath.Abs("testdata/formats.txt")

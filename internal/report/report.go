@@ -105,5 +105,6 @@ func (r *Report) tally() string {
 			failures++
 		}
 	}
-	return fmt.Sprintf("%s, %s. %s", phrase.Count(failures, "error"), phrase.Count(len(r.Findings)-failures, "warning"), phrase.Printable(r.Summary))
+	warnings := len(r.Findings) - failures
+	return fmt.Sprintf("%s, %s. %s", phrase.Count(failures, "error"), phrase.Count(warnings, "warning"), phrase.Printable(r.Summary))
 }

@@ -31,8 +31,9 @@ func anyAWSAuth(t *rapid.T) *corev1.ConfigMap {
 	items := []string{scenario.Operator}
 	for range rapid.IntRange(0, 6).Draw(t, "items") {
 		role := oneOf(t, "role", nodeRoles...)
-		items = append(items, oneOf(t, "item", scenario.Linux(role), scenario.Linux(role), scenario.Windows(role), scenario.Session(role), scenario.Fargate(role),
-			scenario.Linux("path/"+role), scenario.Item(role, "system:node:{{ x }}", identity.GroupNodes), scenario.Item(role, identity.DNSUsername), scenario.Viewer("readers")))
+		items = append(items, oneOf(t, "item", scenario.Linux(role), scenario.Linux(role), scenario.Windows(role), scenario.Session(role),
+			scenario.Fargate(role), scenario.Linux("path/"+role), scenario.Item(role, "system:node:{{ x }}", identity.GroupNodes),
+			scenario.Item(role, identity.DNSUsername), scenario.Viewer("readers")))
 	}
 	return scenario.AWSAuth(items...)
 }
@@ -59,7 +60,8 @@ func anyWorld(t *rapid.T) *scenario.World {
 	for _, role := range nodeRoles {
 		kind := oneOf(t, "entry", "", "", identity.Standard, identity.EC2Linux, identity.EC2Windows, identity.EC2, identity.FargateLinux)
 		if kind != "" && w.Mode != "CONFIG_MAP" {
-			w.Entries[role] = fakeaws.Entry{Type: string(kind), Created: oneOf(t, "made", time.Time{}, time.Time{}, time.Time{}, fakeaws.Founded.Add(-time.Hour))}
+			w.Entries[role] = fakeaws.Entry{Type: string(kind),
+				Created: oneOf(t, "made", time.Time{}, time.Time{}, time.Time{}, fakeaws.Founded.Add(-time.Hour))}
 		}
 	}
 	return w
@@ -73,7 +75,8 @@ func TestAChangeThatChangesNothingIsNeverDenied(t *testing.T) {
 			change.Classes = append(change.Classes, identity.ClassChange{Class: scenario.ClassOf(class)})
 		}
 		for role, entry := range w.Entries {
-			change.Entries = append(change.Entries, identity.EntryChange{Action: identity.Update, Entry: identity.Entry{ARN: w.RoleARN(role), Type: identity.EntryType(entry.Type)}})
+			change.Entries = append(change.Entries,
+				identity.EntryChange{Action: identity.Update, Entry: identity.Entry{ARN: w.RoleARN(role), Type: identity.EntryType(entry.Type)}})
 		}
 		change.Modes = []identity.ModeChange{{Mode: identity.Mode(w.Mode)}}
 		if findings := judge(w, change, rules.Policy{}); len(findings) > 0 {

@@ -53,7 +53,8 @@ func (*Prober) try(ctx context.Context, object string, request *rest.Request, bo
 	defer cancel()
 	nonce, answer, started := rand.Text(), &heard{}, time.Now()
 	annotations := fmt.Sprintf(`"annotations":{%q:%q}`, Annotation, nonce)
-	err := request.Param("dryRun", metav1.DryRunAll).Body(fmt.Appendf(nil, body, annotations)).WarningHandler(answer).MaxRetries(0).Do(ctx).Error()
+	err := request.Param("dryRun", metav1.DryRunAll).Body(fmt.Appendf(nil, body, annotations)).
+		WarningHandler(answer).MaxRetries(0).Do(ctx).Error()
 	outcome := Outcome{Object: object, Err: err, Took: time.Since(started)}
 	for _, warning := range answer.warnings {
 		if state, echoed := strings.CutPrefix(warning, echoPrefix(nonce)); echoed {
@@ -83,7 +84,8 @@ func (p *Prober) AWSAuth(ctx context.Context) Outcome {
 	if !apierrors.IsNotFound(outcome.Err) {
 		return outcome
 	}
-	create := p.kube.Discovery().RESTClient().Post().AbsPath("/api/v1/namespaces", identity.AWSAuthNamespace, "configmaps").SetHeader("Content-Type", "application/json")
+	create := p.kube.Discovery().RESTClient().Post().AbsPath("/api/v1/namespaces", identity.AWSAuthNamespace, "configmaps").
+		SetHeader("Content-Type", "application/json")
 	return p.try(ctx, outcome.Object, create, `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"aws-auth",%s}}`)
 }
 

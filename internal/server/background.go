@@ -31,7 +31,10 @@ func background(o *Options, mgr manager.Manager, kube kubernetes.Interface, reco
 		loops = append(loops, probe.Run, auditor.Run)
 	}
 	if o.GateTaint != "" {
-		g := &gate.Gate{Taint: o.GateTaint, Timeout: o.GateTimeout, Cache: mgr.GetCache(), Client: mgr.GetClient(), Record: recorder.Record, Log: o.Log}
+		g := &gate.Gate{
+			Taint: o.GateTaint, Timeout: o.GateTimeout,
+			Cache: mgr.GetCache(), Client: mgr.GetClient(), Record: recorder.Record, Log: o.Log,
+		}
 		loops = append(loops, func(ctx context.Context) {
 			if err := g.Run(ctx); err != nil && ctx.Err() == nil {
 				o.Log.Error(err, "The gate has stopped, and releases no node")

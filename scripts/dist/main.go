@@ -58,9 +58,11 @@ func pack(version, system, architecture string) (archive []byte, suffix string, 
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(stage)) }()
 
-	build := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-ldflags", "-s -w -X main.release="+version, "-o", stage+"/", "./cmd/"+name)
+	build := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-ldflags", "-s -w -X main.release="+version,
+		"-o", stage+"/", "./cmd/"+name)
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+architecture), os.Stderr
-	err = errors.Join(build.Run(), os.CopyFS(filepath.Join(stage, "deploy"), os.DirFS("deploy")), os.CopyFS(filepath.Join(stage, "docs"), os.DirFS("docs")))
+	err = errors.Join(build.Run(), os.CopyFS(filepath.Join(stage, "deploy"), os.DirFS("deploy")),
+		os.CopyFS(filepath.Join(stage, "docs"), os.DirFS("docs")))
 	for _, file := range []string{"LICENSE", "README.md"} {
 		text, readErr := os.ReadFile(file)
 		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(stage, file), text, 0o644))

@@ -20,15 +20,18 @@ func TestEachStepIsWrittenFitToPaste(t *testing.T) {
 		{"a mode is waited for", fix.SetMode{Mode: identity.ModeBoth},
 			"aws eks update-cluster-config --region eu-west-1 --name demo --access-config authenticationMode=API_AND_CONFIG_MAP\n" +
 				"  aws eks wait --region eu-west-1 cluster-active --name demo"},
-		{"an entry for nodes", fix.CreateEntry{Principal: role, Type: identity.EC2Linux}, "aws eks create-access-entry" + onEntry + roleARN + " --type EC2_LINUX"},
+		{"an entry for nodes", fix.CreateEntry{Principal: role, Type: identity.EC2Linux},
+			"aws eks create-access-entry" + onEntry + roleARN + " --type EC2_LINUX"},
 		{"a path is looked up", fix.CreateEntry{Principal: fix.Principal{ARN: roleARN, PathUnknown: true}, Type: identity.Standard},
 			"aws eks create-access-entry" + onEntry + `"$(aws iam get-role --role-name node --query Role.Arn --output text)"`},
 		{"a user's text stays text", fix.CreateEntry{Principal: role, Type: identity.Standard, Username: "$(id)", Groups: []string{"a b"}},
 			"aws eks create-access-entry" + onEntry + roleARN + " --username '$(id)' --kubernetes-groups 'a b'"},
 		{"a deletion", fix.DeleteEntry{Principal: role}, "aws eks delete-access-entry" + onEntry + roleARN},
 		{"a policy", fix.AssociatePolicy{Principal: role, Policy: "P"},
-			"aws eks associate-access-policy" + onEntry + roleARN + " --policy-arn arn:aws:eks::aws:cluster-access-policy/P --access-scope type=cluster"},
-		{"IAM has no region", fix.AddRoleToProfile{Profile: "p", Role: "R"}, "aws iam add-role-to-instance-profile --instance-profile-name p --role-name R"},
+			"aws eks associate-access-policy" + onEntry + roleARN +
+				" --policy-arn arn:aws:eks::aws:cluster-access-policy/P --access-scope type=cluster"},
+		{"IAM has no region", fix.AddRoleToProfile{Profile: "p", Role: "R"},
+			"aws iam add-role-to-instance-profile --instance-profile-name p --role-name R"},
 		{"an annotation", fix.RemoveAllowUntil{}, "kubectl annotate -n kube-system configmap aws-auth eks-auth-guard/allow-until-"},
 		{"an item", fix.PutMapping{Mapping: identity.NewMapping(roleARN, "{{x}}", []string{"a"}, identity.Source{})},
 			"- rolearn: " + roleARN + "\n    username: \"{{x}}\"\n    groups: [\"a\"]"},
@@ -44,8 +47,9 @@ func TestEachStepIsWrittenFitToPaste(t *testing.T) {
 func TestSomeStepsHaveNothingToPaste(t *testing.T) {
 	unnamed := fix.Principal{ARN: "arn:aws:iam::111122223333:role/" + identity.Placeholder("aws_iam_role.node")}
 	for name, f := range map[string]fix.Fix{
-		"the role has no name yet":  fix.New("Text.", fix.CreateEntry{Principal: unnamed, Type: identity.EC2Linux}),
-		"the user's file is edited": {Text: "Text.", Steps: []fix.Step{fix.DeleteEntry{Principal: fix.Principal{ARN: roleARN}}}, InUsersFiles: true},
+		"the role has no name yet": fix.New("Text.", fix.CreateEntry{Principal: unnamed, Type: identity.EC2Linux}),
+		"the user's file is edited": {Text: "Text.", Steps: []fix.Step{fix.DeleteEntry{Principal: fix.Principal{ARN: roleARN}}},
+			InUsersFiles: true},
 	} {
 		if Text(f) != "Text." || TextAfter(f, f) != "Text." || len(f.Change().Entries) != 1 {
 			t.Errorf("%s: got %q, and the change %+v", name, Text(f), f.Change())

@@ -22,12 +22,16 @@ func TestCheckJudgesManifests(t *testing.T) {
 	withGPU := scenario.AWSAuth(scenario.Managed, scenario.Karpenter, scenario.Operator, scenario.Linux("gpu-node"))
 	check("a class alone", "deny role-not-mapped", clitest.ClassYAML)
 	check("a class with its mapping, whose role the snapshot lacks", "warn not-checked", clitest.ClassYAML+"---\n"+clitest.YAMLOf(t, withGPU))
-	check("a List", "deny role-not-mapped", "kind: List\napiVersion: v1\nitems:\n- {kind: Pod, apiVersion: v1}\n- "+strings.ReplaceAll(clitest.ClassYAML, "\n", "\n  "))
+	check("a List", "deny role-not-mapped",
+		"kind: List\napiVersion: v1\nitems:\n- {kind: Pod, apiVersion: v1}\n- "+strings.ReplaceAll(clitest.ClassYAML, "\n", "\n  "))
 	check("nothing to check", "allow", "---\n# Source: empty.yaml\n---\napiVersion: v1\nkind: Namespace\n")
 	check("another namespace", "allow", "{apiVersion: v1, kind: ConfigMap, metadata: {name: aws-auth, namespace: x}, data: {mapRoles: '['}}")
-	check("keys that the file lacks are kept", "allow", "{apiVersion: v1, kind: ConfigMap, metadata: {name: aws-auth}, data: {mapUsers: '[]'}}")
-	check("a null key is removed", "deny role-not-mapped role-not-mapped admin-access", "{apiVersion: v1, kind: ConfigMap, metadata: {name: aws-auth}, data: {mapRoles: null}}")
-	rig.Contains(t, check("a line inside mapRoles", "deny mapping-username", clitest.YAMLOf(t, scenario.AWSAuth(scenario.Managed, scenario.Session("karpenter-node"), scenario.Operator))), "stdin:7 ")
+	check("keys that the file lacks are kept", "allow",
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: aws-auth}, data: {mapUsers: '[]'}}")
+	check("a null key is removed", "deny role-not-mapped role-not-mapped admin-access",
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: aws-auth}, data: {mapRoles: null}}")
+	rig.Contains(t, check("a line inside mapRoles", "deny mapping-username",
+		clitest.YAMLOf(t, scenario.AWSAuth(scenario.Managed, scenario.Session("karpenter-node"), scenario.Operator))), "stdin:7 ")
 	s.Expect("aws-auth is deleted", "deny aws-auth-deleted admin-access", clitest.YAMLOf(t, withGPU), "check", healthy, "--delete", "-")
 
 	terminating := "--snapshot=" + clitest.Write(t, "terminating.json", clitest.SnapshotOf(t, scenario.Healthy(), func(c *identity.Cluster) {
@@ -35,7 +39,8 @@ func TestCheckJudgesManifests(t *testing.T) {
 			c.Classes.Value[i].Terminating = true
 		}
 	}))
-	s.Expect("a class that is being deleted still holds its role", "deny role-not-mapped", clitest.YAMLOf(t, scenario.AWSAuth(scenario.Managed, scenario.Operator)), "check", terminating, "-f", "-")
+	s.Expect("a class that is being deleted still holds its role", "deny role-not-mapped",
+		clitest.YAMLOf(t, scenario.AWSAuth(scenario.Managed, scenario.Operator)), "check", terminating, "-f", "-")
 
 	applied := "--snapshot=" + clitest.Write(t, "applied.json", clitest.SnapshotOf(t, scenario.Healthy(), func(c *identity.Cluster) {
 		if c.AWSAuth.Value != nil {
@@ -47,7 +52,8 @@ func TestCheckJudgesManifests(t *testing.T) {
 }
 
 func TestAllowUntilCoversOnlyItsOwnObject(t *testing.T) {
-	opened := scenario.Annotated(scenario.AWSAuth(scenario.Karpenter, scenario.Operator), identity.AllowUntil, compare.SuggestedAllowUntil(time.Now()))
+	opened := scenario.Annotated(scenario.AWSAuth(scenario.Karpenter, scenario.Operator), identity.AllowUntil,
+		compare.SuggestedAllowUntil(time.Now()))
 	output, code := clitest.Run(t, clitest.ClassYAML+"---\n"+clitest.YAMLOf(t, opened), "check", clitest.Against(t), "-f", "-")
 	if rig.Contains(t, output, "(EC2NodeClass/gpu): error", "(ConfigMap/aws-auth): warning"); code != 1 {
 		t.Errorf("exit code %d", code)
@@ -55,7 +61,8 @@ func TestAllowUntilCoversOnlyItsOwnObject(t *testing.T) {
 }
 
 func TestCheckRefusesAKustomizePatch(t *testing.T) {
-	patch := clitest.Write(t, "patch.yaml", "{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: default}, spec: {tags: {env: prod}}}")
+	patch := clitest.Write(t, "patch.yaml",
+		"{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: default}, spec: {tags: {env: prod}}}")
 	folder, healthy := filepath.Dir(patch), clitest.Against(t)
 	for kustomization, want := range map[string]string{
 		"patches: [{path: patch.yaml}]":         "refuse",
