@@ -61,11 +61,9 @@ func effectOfWrongName(c *compare.Comparison, id identity.Identity) string {
 	return "their serving certificates " + Tense(c, "would never be", "are never") + " approved, and kubectl logs and exec fail"
 }
 
-var asForANode = strings.NewReplacer("{{EC2PrivateDNSName}}", "ip-…", "{{SessionName}}", "i-…", "{{SessionNameRaw}}", "i-…")
-
 // example shows a username as a node would have it.
 func example(username string) string {
-	shown := asForANode.Replace(username)
+	shown := identity.ExampleUsername(username)
 	if shown == username {
 		return phrase.Quote(username)
 	}

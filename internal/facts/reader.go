@@ -166,7 +166,8 @@ func eachOf[T any](items []T, do func(int, T)) {
 			do(i, item)
 		})
 	}
-	if running.Wait(); cause.Load() != nil {
+	running.Wait()
+	if cause.Load() != nil {
 		panic(*cause.Load())
 	}
 }

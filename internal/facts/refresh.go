@@ -46,7 +46,8 @@ func (r *Reader) keepFresh(ctx context.Context) {
 			return
 		}
 		pause := refreshEvery
-		if r.record(failures); slices.ContainsFunc(failures, func(d identity.FailedRead) bool { return d.Origin == identity.FromEKS }) {
+		r.record(failures)
+		if slices.ContainsFunc(failures, func(d identity.FailedRead) bool { return d.Origin == identity.FromEKS }) {
 			pause = retryEvery
 		}
 		select {

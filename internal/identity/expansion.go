@@ -55,7 +55,8 @@ func ExpandsPast(root *yaml.Node, limit int) bool {
 		}
 		total := nodeCost + len(n.Value)
 		for _, child := range n.Content {
-			if total += size(child); total > limit {
+			total += size(child)
+			if total > limit {
 				return total
 			}
 		}

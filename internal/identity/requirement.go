@@ -95,6 +95,11 @@ func plainTemplate(username string) string {
 	return strings.ReplaceAll(username, "{{SessionNameRaw}}", "{{SessionName}}")
 }
 
+var asForANode = strings.NewReplacer("{{EC2PrivateDNSName}}", "ip-…", "{{SessionName}}", "i-…", "{{SessionNameRaw}}", "i-…")
+
+// ExampleUsername fills in a username's templates as they would be for a node.
+func ExampleUsername(username string) string { return asForANode.Replace(username) }
+
 // NamingOf returns the naming that a node username fits, or NamingUnknown if it fits none.
 func NamingOf(username string) Naming {
 	username = plainTemplate(username)

@@ -15,11 +15,13 @@ type Secrets struct {
 	spellings map[string]bool
 	// lengths are those of the spellings, the longest first.
 	lengths []int
+	public  []string
 }
 
-// NewSecrets returns the secrets that are the given values.
-func NewSecrets(values []string) Secrets {
-	s := Secrets{spellings: map[string]bool{}}
+// NewSecrets returns the secrets that are the given values. The public values stay whole wherever they are spelled right,
+// though a secret is a part of one, or a misspelling.
+func NewSecrets(values, public []string) Secrets {
+	s := Secrets{spellings: map[string]bool{}, public: public}
 	for _, value := range values {
 		shortened, _ := Shorten(value)
 		inShellQuotes := strings.ReplaceAll(value, "'", `'"'"'`)
@@ -48,10 +50,15 @@ func (s Secrets) Redact(text string) string {
 	var out strings.Builder
 	lower := lowerASCII(text)
 	for at := 0; at < len(text); {
-		if length := s.lengthAt(lower, at); length > 0 {
+		secret, public := s.lengthAt(lower, at), s.publicLengthAt(text, at)
+		switch {
+		case secret > public:
 			out.WriteString(Redacted)
-			at += length
-		} else {
+			at += secret
+		case public > 0:
+			out.WriteString(text[at : at+public])
+			at += public
+		default:
 			out.WriteByte(text[at])
 			at++
 		}
@@ -75,6 +82,18 @@ func (s Secrets) lengthAt(text string, start int) int {
 		}
 	}
 	return 0
+}
+
+// publicLengthAt returns the length of the longest public value that stands by itself at an offset, or 0.
+func (s Secrets) publicLengthAt(text string, start int) int {
+	longest := 0
+	for _, value := range s.public {
+		end := start + len(value)
+		if strings.HasPrefix(text[start:], value) && !splitsWord(text, end) && !joinsName(text, end, +1) {
+			longest = max(longest, len(value))
+		}
+	}
+	return longest
 }
 
 func splitsWord(text string, at int) bool { return isWordByte(text, at-1) && isWordByte(text, at) }

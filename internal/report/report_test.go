@@ -70,7 +70,7 @@ node  working  a, b and 2 more  EC2 entry, shadows line 4  -         -
 
 func TestEveryFormatIsRedacted(t *testing.T) {
 	r := example()
-	r.Redact = phrase.NewSecrets([]string{"s3cret"}).Redact
+	r.Redact = phrase.NewSecrets([]string{"s3cret"}, nil).Redact
 	for _, format := range Formats {
 		if got := written(t, r, format, false); strings.Contains(got, "s3cret") || !strings.Contains(got, "--key-id (sensitive)") {
 			t.Errorf("%s: got\n%s", format, got)

@@ -149,7 +149,8 @@ func (b *Builder) SetMode(change identity.ModeChange) bool {
 	}
 	switch {
 	case change.Mode.Rank() < 0:
-		b.Refuse(fmt.Errorf("%s: the authentication mode %q is none of CONFIG_MAP, API_AND_CONFIG_MAP and API", change.Source, change.Mode))
+		b.Refuse(fmt.Errorf("%s: the authentication mode %s is none of CONFIG_MAP, API_AND_CONFIG_MAP and API",
+			change.Source, b.quote(string(change.Mode))))
 	case b.New:
 	case change.Mode.Rank() < b.Mode.Rank():
 		b.Refuse(fmt.Errorf("%s: the mode cannot go back from %s to %s", change.Source, b.Mode, change.Mode))

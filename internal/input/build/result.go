@@ -44,6 +44,7 @@ func (r *Result) Summary(against string) string {
 	if r.Change.DestroysCluster {
 		return "Nothing to check: the plan destroys the cluster. If it also makes it anew, check that with --new-cluster."
 	}
+	against = r.secrets.Redact(against)
 	var checked, skipped []string
 	for _, noun := range slices.Sorted(maps.Keys(r.tally.checked)) {
 		if noun == identity.AWSAuthName { // There is only the one, however many inputs write it.

@@ -24,6 +24,7 @@ func (b *Builder) Sensitive(value string) {
 			b.sensitiveInError(err)
 		case root.IsMap() || root.IsList():
 			b.SensitiveTree(root)
+			b.sensitiveBareKeys(root)
 		}
 	}
 	// The fix for an unquoted template shows the rest of its line.
@@ -61,6 +62,17 @@ func (b *Builder) SensitiveTree(n document.Node) {
 	}
 }
 
+// sensitiveBareKeys hides each key of a list's items that has no value. It is a group that a slip has turned into a key.
+func (b *Builder) sensitiveBareKeys(list document.Node) {
+	for _, item := range list.Items() {
+		for key, value := range item.Fields() {
+			if value.IsNull() {
+				b.sensitive[key] = true
+			}
+		}
+	}
+}
+
 // quote quotes a text for a message. One that holds a sensitive value is hidden whole, since it may be cut short.
 func (b *Builder) quote(text string) string {
 	for value := range b.sensitive {
@@ -74,47 +86,48 @@ func (b *Builder) quote(text string) string {
 func (b *Builder) secrets() phrase.Secrets {
 	var hidden []string
 	for value := range b.sensitive {
-		hidden = append(hidden, slices.DeleteFunc(printedParts(value), b.isPublic)...)
+		if !b.isPublic(value) {
+			hidden = append(hidden, slices.DeleteFunc(printedParts(value), b.isPublic)...)
+		}
 	}
-	return phrase.NewSecrets(hidden)
+	return phrase.NewSecrets(hidden, advisedValues)
 }
 
 var (
 	accountInText = regexp.MustCompile(`\b\d{12}\b`)
 	template      = regexp.MustCompile(`\{\{[^{}]*\}\}`)
+	// knownTemplate also matches the usual slips, which a message must show if they are to be mended.
+	knownTemplate = regexp.MustCompile(`(?i)\{\{\s*(EC2PrivateDNSName|SessionName|SessionNameRaw|AccountID|AccessKeyID)\s*\}\}`)
 )
 
-// printedParts returns a value, and the parts of it that messages print by themselves.
+// printedParts returns a value, and what messages print of it: its pieces, and a username with its templates filled in.
 func printedParts(value string) []string {
 	trimmed := strings.TrimSpace(value)
-	parts := []string{value, trimmed}
-	if strings.Contains(trimmed, "\n") {
-		return parts
-	}
-	// A username is also shown with its templates filled in.
-	for _, literal := range template.Split(trimmed, -1) {
-		parts = append(parts, strings.TrimSpace(literal))
-	}
-	if strings.ContainsAny(trimmed, " \t") {
-		return parts
-	}
+	parts := []string{value, trimmed, identity.ExampleUsername(trimmed)}
 	if first, last := strings.IndexByte(trimmed, '/'), strings.LastIndexByte(trimmed, '/'); first >= 0 {
 		path, meant := trimmed[first:last+1], (&identity.Mapping{ARN: trimmed}).MeantName()
 		parts = append(parts, path, identity.LastSegment(trimmed), meant)
 	}
-	return append(parts, accountInText.FindAllString(trimmed, -1)...)
+	return slices.Concat(parts, template.FindAllString(trimmed, -1), accountInText.FindAllString(trimmed, -1))
 }
 
-// publicValues are the same in every cluster, so they give nothing away, and advice is useless without them.
-var publicValues = []string{
-	identity.NodePrefix, identity.GroupNodes, identity.GroupBootstrappers, identity.GroupWindows, identity.GroupProxier, identity.GroupMasters,
-	identity.AWSAuthName, identity.AWSAuthNamespace, identity.MapRoles, identity.MapUsers, identity.AllowUntil, identity.DiscoveryTag,
-	"ConfigMap", identity.KarpenterKind, identity.AutoModeKind, "EC2PrivateDNSName", "SessionName", "SessionNameRaw", "AccountID",
-	"aws", "eks", "iam", "sts", "arn", "role", "user", "group", "groups", "username", "system", "node", "nodes", "alias", "key",
+// advisedValues are the usernames and groups that fixes name. They are the same in every cluster, so they give nothing away.
+var advisedValues = []string{
+	identity.DNSUsername, identity.ExampleUsername(identity.DNSUsername),
+	identity.SessionUsername, identity.ExampleUsername(identity.SessionUsername),
+	identity.GroupNodes, identity.GroupBootstrappers, identity.GroupWindows, identity.GroupProxier, identity.GroupMasters,
 }
 
-// isPublic also passes over a value that is too short to find in a text, and one that only adds templates to a public one.
+// publicValues are no secret either, and messages are useless without them.
+var publicValues = slices.Concat(advisedValues, []string{
+	identity.NodePrefix, identity.AWSAuthName, identity.AWSAuthNamespace, identity.MapRoles, identity.MapUsers,
+	identity.AllowUntil, identity.DiscoveryTag, "ConfigMap", identity.KarpenterKind, identity.AutoModeKind,
+	"EC2PrivateDNSName", "SessionName", "SessionNameRaw", "AccountID", "rolearn", "userarn", "username", "groups",
+	"aws", "eks", "iam", "sts", "arn", "role", "user", "group", "system", "node", "nodes", "alias", "key",
+})
+
+// isPublic also passes over a value that is too short to find in a text, and one that only adds known templates to a public one.
 func (b *Builder) isPublic(value string) bool {
-	literal := template.ReplaceAllString(value, "")
+	literal := knownTemplate.ReplaceAllString(value, "")
 	return len(literal) < 3 || literal == b.Account || slices.Contains(publicValues, literal)
 }

@@ -68,20 +68,28 @@ func (t *template) secrets() []string {
 	return secrets
 }
 
-// hideParts keeps the items of a list from being printed, if the list was cut from a text that holds a secret.
+// minSecretPart is the length below which a part of a secret would be found in most names by chance.
+const minSecretPart = 3
+
+// hideParts makes secrets of the items of a list, if it was cut from one.
 func (s *stacks) hideParts(whole string, items []string) {
 	for _, item := range items {
 		isPart := func(secret string) bool { return strings.Contains(whole, secret) && strings.Contains(secret, item) }
-		if slices.ContainsFunc(s.secrets, isPart) {
+		if len(item) >= minSecretPart && slices.ContainsFunc(s.secrets, isPart) && !slices.Contains(s.secrets, item) {
+			s.secrets = append(s.secrets, item)
 			s.b.Sensitive(item)
 		}
 	}
 }
 
-// hideIfBuiltOnSecret keeps a name or an ARN from being printed, if a secret was spliced into it.
+// hideIfBuiltOnSecret keeps each name or ARN that a secret was spliced into from being printed. The text may be a whole manifest.
 func (s *stacks) hideIfBuiltOnSecret(text string) {
-	isName := !strings.ContainsAny(text, " \n\"")
-	if isName && slices.ContainsFunc(s.secrets, func(secret string) bool { return strings.Contains(text, secret) }) {
-		s.b.Sensitive(text)
+	endsName := func(r rune) bool { return strings.ContainsRune(" \n\"\\", r) }
+	for _, secret := range s.secrets {
+		for name := range strings.FieldsFuncSeq(text, endsName) {
+			if strings.Contains(name, secret) {
+				s.b.Sensitive(name)
+			}
+		}
 	}
 }

@@ -66,7 +66,7 @@ func (t *Templates) AddTo(b *build.Builder) {
 type stacks struct {
 	b         *build.Builder
 	templates []*template
-	// secrets are the values given for NoEcho parameters.
+	// secrets are the values given for NoEcho parameters, and the parts that they were split into.
 	secrets []string
 	// steps counts the evaluations of the current resource, which references could else multiply without end.
 	steps int

@@ -151,7 +151,7 @@ func (v values) unknownProfile(attribute string) (string, bool) {
 
 // ownClusterName returns the name of a resource that is a cluster.
 func (v values) ownClusterName() string {
-	return cmp.Or(v.Get("name").Text(), identity.Placeholder(v.Resource.Address))
+	return cmp.Or(v.text("name"), identity.Placeholder(v.Resource.Address))
 }
 
 // clusterName returns the name of the cluster that an EKS resource belongs to, and false if that cannot be told.
@@ -172,7 +172,7 @@ func (v values) clusterName() (string, bool) {
 
 var modePath = []string{"access_config", "0", "authentication_mode"}
 
-func (v values) mode() identity.Mode { return identity.Mode(v.Get(modePath...).Text()) }
+func (v values) mode() identity.Mode { return identity.Mode(v.text(modePath...)) }
 
 // newClustersMode is empty if it is not known. One that is left out is computed, and so unknown in the plan too,
 // but is sure to be the API's default.
