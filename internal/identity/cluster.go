@@ -9,7 +9,7 @@ import (
 
 // Cluster is all that is known of one EKS cluster at one moment.
 // The JSON names of the types in it are the snapshot format: they may be added to, never changed.
-// Each fact has an entry in factkinds.go.
+// Each fact has an entry in factkinds.go. A new one is tagged omitzero, so that a snapshot without it is written back as it was.
 type Cluster struct {
 	Name   string    `json:"name"`
 	Region string    `json:"region"`

@@ -74,7 +74,7 @@ func (c *Consumer) Where() Source {
 // AlteredFrom reports whether something that decides the consumer's identity differs from before.
 func (c *Consumer) AlteredFrom(old *Consumer) bool {
 	if c.Kind == KindMapping {
-		return slices.ContainsFunc(c.Mappings, func(m *Mapping) bool { return !m.In(old.Mappings) })
+		return slices.ContainsFunc(c.Mappings, func(m *Mapping) bool { return !m.IsAmong(old.Mappings) })
 	}
 	if c.Role != old.Role || c.Needs.Windows != old.Needs.Windows || c.Role.IsZero() && c.RoleName != old.RoleName {
 		return true

@@ -68,8 +68,8 @@ func (m *Mapping) Same(other *Mapping) bool {
 		sameSet(m.Groups, other.Groups)
 }
 
-// In reports whether the list has a mapping that means the same.
-func (m *Mapping) In(list []*Mapping) bool { return slices.ContainsFunc(list, m.Same) }
+// IsAmong reports whether the list has a mapping that means the same.
+func (m *Mapping) IsAmong(list []*Mapping) bool { return slices.ContainsFunc(list, m.Same) }
 
 func sameSet(a, b []string) bool {
 	return slices.Equal(a, b) ||

@@ -32,6 +32,9 @@ type Principal struct {
 // IsRole reports whether the principal is an IAM role.
 func (p Principal) IsRole() bool { return p.Kind == "role" }
 
+// IsUser reports whether the principal is an IAM user.
+func (p Principal) IsUser() bool { return p.Kind == "user" }
+
 // IsZero reports whether there is no principal.
 func (p Principal) IsZero() bool { return p == Principal{} }
 

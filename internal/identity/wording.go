@@ -45,7 +45,7 @@ func (id Identity) From() string {
 	return "unknown"
 }
 
-// Who names the principal that a mapping is for, by the end of its ARN.
+// Who names the principal that a mapping is for, as in "role/admin" or "user/alice".
 func (m *Mapping) Who() string {
 	if m.Target.Kind == "root" {
 		return "the root user of " + m.Target.Account

@@ -17,14 +17,14 @@ import (
 )
 
 // newFormats lists the formats, in the order that they are offered a document and are laid over the cluster.
-// Plain manifests come last: they take whatever has a kind, and are applied once all else exists.
 func newFormats() []build.Format {
-	return []build.Format{
+	formats := []build.Format{
 		&eksctl.Configs{},
 		&cloudformation.Templates{},
 		&terraform.Plans{},
-		&manifest.Manifests{},
 	}
+	// Plain manifests come last: they take whatever has a kind, and are applied once all else exists.
+	return append(formats, &manifest.Manifests{})
 }
 
 // Stdin is the name under which standard input is given.

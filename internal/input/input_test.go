@@ -118,3 +118,12 @@ func FuzzCheck(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyManifestsCanBeDeleted(t *testing.T) {
+	for _, file := range []string{"../../docs/examples/eksctl.yaml", "cloudformation/testdata/stack.yaml"} {
+		output, code := clitest.Run(t, "", "check", clitest.Against(t), "--delete", file)
+		if code != 2 || !strings.Contains(output, "--delete takes Kubernetes manifests") {
+			t.Errorf("%s: got exit code %d and %s", file, code, output)
+		}
+	}
+}

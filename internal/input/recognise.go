@@ -64,7 +64,12 @@ func (in *Inputs) readDocument(from build.File, root document.Node) error {
 		return build.WrongInput(root, "it is not a manifest, a Terraform plan, an eksctl config or a CloudFormation template")
 	}
 	for _, format := range in.formats {
-		if recognised, err := format.ReadDocument(from, root); recognised || err != nil {
+		recognised, err := format.ReadDocument(from, root)
+		_, wrongInput := errors.AsType[build.WrongInputError](err)
+		switch {
+		case recognised && !wrongInput && from.Deletion && !format.TakesDeletions():
+			return root.Errorf("--delete takes Kubernetes manifests; for an entry, use --remove-access-entry")
+		case recognised || err != nil:
 			return err
 		}
 	}

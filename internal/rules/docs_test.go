@@ -18,7 +18,14 @@ func TestTheDocsHaveAnEntryForEachRuleAndNoOther(t *testing.T) {
 	for _, found := range regexp.MustCompile(`(?m)^### (.+)$`).FindAllStringSubmatch(string(page), -1) {
 		documented = append(documented, found[1])
 	}
-	if slices.Sort(documented); !slices.Equal(documented, slices.Sorted(slices.Values(rules.IDs()))) {
-		t.Errorf("documented: %v\nrules: %v", documented, rules.IDs())
+	for _, id := range rules.IDs() {
+		if !slices.Contains(documented, id) {
+			t.Errorf("docs/rules.md has no entry \"### %s\"", id)
+		}
+	}
+	for i, id := range documented {
+		if !slices.Contains(rules.IDs(), id) || slices.Index(documented, id) != i {
+			t.Errorf("docs/rules.md has an entry %q that is there twice, or is for no rule in rules.go", id)
+		}
 	}
 }

@@ -35,7 +35,7 @@ func fixMappingARN(c *compare.Comparison, b compare.Breakage) fix.Fix {
 	}
 	m := b.Mapping
 	switch {
-	case m.Target.Kind == "user":
+	case m.Target.IsUser():
 		f.Text = "Take " + identity.GroupNodes + " and any " + identity.NodePrefix + " username from this item, or remove it."
 	case m.NamesProfile() && m.MeantName() != "":
 		f.Text = "Remove the item, or put in it, without any path, the role's ARN that this prints:"

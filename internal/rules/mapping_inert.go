@@ -28,7 +28,7 @@ func checkInertMappings(e evidence) []finding.Finding {
 		}
 		stored := before.MappingsOf(p)
 		for _, m := range after.MappingsOf(p) {
-			isNew := !m.In(stored)
+			isNew := !m.IsAmong(stored)
 			switch {
 			case m.ForNodes() && isNew:
 				findings = append(findings, shadowedWindowsMapping(e, p, m)...)

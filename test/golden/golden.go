@@ -19,7 +19,7 @@ func Check(t *testing.T, file, got string) {
 	}
 	want, err := os.ReadFile(file)
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v; to record it, run make golden, or this test with UPDATE_GOLDEN=1", err)
 	}
 	gotLines, wantLines := strings.Split(got+"\n(the end)", "\n"), strings.Split(string(want)+"\n(the end)", "\n")
 	for i := range min(len(gotLines), len(wantLines)) {

@@ -73,7 +73,8 @@ func plus(items ...string) *corev1.ConfigMap {
 // karpenterAs returns the healthy aws-auth with another item for the Karpenter role.
 func karpenterAs(item string) *corev1.ConfigMap { return AWSAuth(Managed, item, Operator) }
 
-func withData(auth *corev1.ConfigMap, key, text string) *corev1.ConfigMap {
+// WithData sets a key of aws-auth, such as mapUsers.
+func WithData(auth *corev1.ConfigMap, key, text string) *corev1.ConfigMap {
 	auth.Data[key] = text
 	return auth
 }

@@ -55,11 +55,3 @@ func (e WrongInputError) Unwrap() error { return e.error }
 func WrongInput(root document.Node, what string) error {
 	return WrongInputError{root.Errorf("%s", what)}
 }
-
-// RefuseDeletion returns an error if a document that is no Kubernetes object was given to --delete.
-func RefuseDeletion(from File, root document.Node) error {
-	if !from.Deletion {
-		return nil
-	}
-	return root.Errorf("--delete takes Kubernetes manifests; for an entry, use --remove-access-entry")
-}

@@ -14,6 +14,8 @@ type Format interface {
 	ReadFile(from File, text []byte) (recognised bool, err error)
 	// ReadDocument is offered each document that no earlier format has recognised.
 	ReadDocument(from File, root document.Node) (recognised bool, err error)
+	// TakesDeletions reports whether the format's documents may be given to --delete.
+	TakesDeletions() bool
 	// Hint is offered the text of a file that could not be read. It names a mistake that explains that, or returns nil.
 	Hint(text []byte) *document.Error
 	// SetParameter takes a value of --parameter, and reports whether one of the inputs has such a parameter.
@@ -35,6 +37,9 @@ func (Defaults) ReadFile(File, []byte) (bool, error) { return false, nil }
 
 // ReadDocument implements [Format].
 func (Defaults) ReadDocument(File, document.Node) (bool, error) { return false, nil }
+
+// TakesDeletions implements [Format].
+func (Defaults) TakesDeletions() bool { return false }
 
 // Hint implements [Format].
 func (Defaults) Hint([]byte) *document.Error { return nil }

@@ -31,7 +31,7 @@ func (t *Templates) ReadDocument(from build.File, root document.Node) (bool, err
 		return false, nil
 	}
 	t.all = append(t.all, &template{file: from, root: root, resources: root.Get("Resources").ByKey(), given: map[string]string{}})
-	return true, build.RefuseDeletion(from, root)
+	return true, nil
 }
 
 // Needs implements [build.Format].

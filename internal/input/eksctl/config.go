@@ -72,7 +72,7 @@ func (configs *Configs) ReadDocument(from build.File, root document.Node) (bool,
 		return true, build.WrongInput(root, "the kind of an eksctl config must be ClusterConfig")
 	}
 	c := &config{file: from, root: root}
-	if err := cmp.Or(build.RefuseDeletion(from, root), document.Decode(root, c)); err != nil {
+	if err := document.Decode(root, c); err != nil {
 		return true, err
 	}
 	configs.all = append(configs.all, c)

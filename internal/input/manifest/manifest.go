@@ -26,6 +26,9 @@ type write struct {
 	op      identity.EditOp
 }
 
+// TakesDeletions implements [build.Format].
+func (*Manifests) TakesDeletions() bool { return true }
+
 // ReadDocument implements [build.Format].
 func (m *Manifests) ReadDocument(from build.File, root document.Node) (bool, error) {
 	switch {
