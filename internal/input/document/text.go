@@ -37,6 +37,7 @@ func Read(r io.Reader) ([]byte, error) { return read(r, 0) }
 func read(r io.Reader, expectedSize int) ([]byte, error) {
 	var text bytes.Buffer
 	text.Grow(expectedSize + bytes.MinRead)
+	// The UTF-8 decoder is not BOMOverride's fallback, which a file with a UTF-8 mark would bypass.
 	decoded := transform.NewReader(r, transform.Chain(textunicode.BOMOverride(transform.Nop), textunicode.UTF8.NewDecoder()))
 	_, err := text.ReadFrom(io.LimitReader(decoded, maxTextSize+1))
 	switch {
