@@ -207,7 +207,7 @@ linters:
   exclusions:
     rules:
       # The scenarios and rigs hold tables, with one case a line.
-      - {path: ^test/, linters: [lll]}
+      - {path: (^|/)test/, linters: [lll]}
 
 issues:
   max-issues-per-linter: 0
