@@ -165,7 +165,8 @@ func (c *Cluster) KubeconfigFor(namespace, account string) (string, error) {
 	current := config.Contexts[config.CurrentContext]
 	user := config.AuthInfos[current.AuthInfo]
 	current.Namespace, user.Token, user.ClientCertificateData, user.ClientKeyData = namespace, token.Status.Token, nil, nil
-	file := filepath.Join(c.Dir, namespace+"-"+account+".kubeconfig")
+	// Each call has a file of its own, since a guard that is just starting may be reading the last one.
+	file := filepath.Join(c.Dir, account+"-"+rand.Text()+".kubeconfig")
 	return file, clientcmd.WriteToFile(*config, file)
 }
 
