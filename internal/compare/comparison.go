@@ -181,8 +181,8 @@ func (c *Comparison) LosesLastGroup(role identity.Principal) bool {
 	return unmapped
 }
 
-// DeletesRole reports whether a role that is absent after the change is so by the change's doing.
-func (c *Comparison) DeletesRole(role identity.Principal) bool {
+// ChangesRole reports whether the change itself writes or deletes an IAM role.
+func (c *Comparison) ChangesRole(role identity.Principal) bool {
 	return !c.after.AskRole(role).Value.Source.IsZero()
 }
 

@@ -22,9 +22,9 @@ func Consequence(c *compare.Comparison, b compare.Breakage) string {
 		return "EC2 " + Tense(c, "would end", "ends") + " each new instance before it boots."
 	case b.Faults&identity.NoRole != 0 && (lead.Class == nil || losesItsRole):
 		return "No node can launch or log in with it."
-	case c.IsOnlyLeftover(b) && c.DeletesRole(lead.Role):
+	case c.IsOnlyLeftover(b) && c.ChangesRole(lead.Role):
 		return "The role would be deleted, so no node could use it."
-	case c.IsOnlyLeftover(b), roleIsMissingToo && !c.DeletesRole(lead.Role):
+	case c.IsOnlyLeftover(b), roleIsMissingToo && !c.ChangesRole(lead.Role):
 		return "The role does not exist, so it has no nodes now, and would have none if it were created."
 	case b.Faults&identity.IdentityFaults == 0:
 		return "No node " + Tense(c, "would", "can") + " launch."

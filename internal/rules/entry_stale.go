@@ -22,7 +22,7 @@ var entryStale = Rule{
 func whyEntryIsStale(e evidence, b compare.Breakage) string {
 	lead := b.Lead()
 	role := e.After().AskRole(lead.Role).Value
-	if !role.Source.IsZero() {
+	if e.ChangesRole(lead.Role) {
 		return explain.Role(lead) + " would be created anew, and its access entry stays bound to the old role"
 	}
 	return fmt.Sprintf("%s was re-created (%s) after its access entry (%s), which is still bound to the old role",
@@ -31,8 +31,7 @@ func whyEntryIsStale(e evidence, b compare.Breakage) string {
 
 func fixStaleEntry(c *compare.Comparison, b compare.Breakage) fix.Fix {
 	f := fix.GiveIdentity(c, b)
-	changeMakesRole := !c.After().AskRole(b.Lead().Role).Value.Source.IsZero()
-	if changeMakesRole {
+	if c.ChangesRole(b.Lead().Role) {
 		f.Text = "Keep the role, or replace its entry in the same apply (replace_triggered_by in Terraform). " +
 			"By hand, right after the apply: " + f.Text
 	}

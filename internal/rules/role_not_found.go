@@ -18,7 +18,7 @@ var roleNotFound = Rule{
 func whyRoleIsMissing(e evidence, b compare.Breakage) string {
 	lead := b.Lead()
 	switch {
-	case e.DeletesRole(lead.Role):
+	case e.ChangesRole(lead.Role):
 		return explain.Role(lead) + " would be deleted"
 	case lead.Role.Account == identity.UnknownAccount:
 		return explain.Role(lead) + " does not exist"
@@ -27,7 +27,7 @@ func whyRoleIsMissing(e evidence, b compare.Breakage) string {
 }
 
 func fixMissingRole(c *compare.Comparison, b compare.Breakage) fix.Fix {
-	if c.DeletesRole(b.Lead().Role) {
+	if c.ChangesRole(b.Lead().Role) {
 		return fix.Advice("Keep the role until its nodes have moved to another, and the last of them is gone.")
 	}
 	return fix.Advice("Correct the role's name, or create the role and map it first.")

@@ -11,8 +11,11 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
+// MinSensitiveLength is the length below which a value is not hidden, since most texts would hold it by chance.
+const MinSensitiveLength = 3
+
 // Sensitive keeps a value from being printed. If it is a YAML or JSON text, as mapRoles is, that goes for each value in it,
-// and not for its keys or comments.
+// and for a key that looks like a misplaced value, but not for field names or comments.
 func (b *Builder) Sensitive(value string) {
 	if value == "" || b.sensitive[value] {
 		return
@@ -129,5 +132,5 @@ var publicValues = slices.Concat(advisedValues, []string{
 // isPublic also passes over a value that is too short to find in a text, and one that only adds known templates to a public one.
 func (b *Builder) isPublic(value string) bool {
 	literal := knownTemplate.ReplaceAllString(value, "")
-	return len(literal) < 3 || literal == b.Account || slices.Contains(publicValues, literal)
+	return len(literal) < MinSensitiveLength || literal == b.Account || slices.Contains(publicValues, literal)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/input/build"
 )
 
 // SetParameter implements [build.Format]. The value goes to every template that declares the parameter.
@@ -68,14 +69,11 @@ func (t *template) secrets() []string {
 	return secrets
 }
 
-// minSecretPart is the length below which a part of a secret would be found in most names by chance.
-const minSecretPart = 3
-
 // hideParts makes secrets of the items of a list, if it was cut from one.
 func (s *stacks) hideParts(whole string, items []string) {
 	for _, item := range items {
 		isPart := func(secret string) bool { return strings.Contains(whole, secret) && strings.Contains(secret, item) }
-		if len(item) >= minSecretPart && slices.ContainsFunc(s.secrets, isPart) && !slices.Contains(s.secrets, item) {
+		if len(item) >= build.MinSensitiveLength && slices.ContainsFunc(s.secrets, isPart) && !slices.Contains(s.secrets, item) {
 			s.secrets = append(s.secrets, item)
 			s.b.Sensitive(item)
 		}
