@@ -2,18 +2,17 @@ package webhook
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/objects"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/selftest"
 )
@@ -27,70 +26,91 @@ type decision struct {
 	echo []string
 }
 
-func (g *guard) decideSafely(ctx context.Context, q *request, arrived time.Time) (d decision) {
+// admission is the work on one request.
+type admission struct {
+	*guard
+	*request
+	clock
+	// verdict has the findings without their fixes, from when no read that could decide them is outstanding.
+	verdict atomic.Pointer[[]finding.Finding]
+}
+
+func (a *admission) decideSafely(ctx context.Context) (d decision) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			g.Log.Error(fmt.Errorf("%v", cause), "Recovered from a panic", "uid", q.UID, "stack", string(debug.Stack()))
-			d = decision{findings: []finding.Finding{uncheckable(q, facts.Bug(fmt.Sprint(cause)))}}
+			a.Log.Error(fmt.Errorf("%v", cause), "Recovered from a panic", "uid", a.UID, "stack", string(debug.Stack()))
+			d = a.notChecked(facts.Bug(fmt.Sprint(cause)))
+			if verdict := a.verdict.Load(); verdict != nil && finding.VerdictOf(*verdict) == finding.Deny {
+				d = decision{findings: *verdict, fresh: true}
+			}
 		}
 	}()
-	ctx, cancel := context.WithDeadline(ctx, arrived.Add(g.LookupTimeout))
-	defer cancel()
-	if q.needsVerdict() {
-		d = g.decide(ctx, q, arrived)
+	if a.needsVerdict() {
+		d = a.decide(ctx)
 	}
-	if q.DryRun && q.Object != nil && q.Object.Metadata.Annotations.SelfTest != "" {
-		d.echo = selftest.Echo(q.Object.Metadata.Annotations.SelfTest, g.Facts.TryAccess(ctx, g.LookupTimeout))
+	if a.DryRun && a.Object != nil && a.Object.Metadata.Annotations.SelfTest != "" {
+		d.echo = selftest.Echo(a.Object.Metadata.Annotations.SelfTest, a.Facts.TryAccess(ctx, a.lookups))
 	}
 	return d
 }
 
-func uncheckable(q *request, why identity.Failure) finding.Finding {
-	return finding.Finding{
-		Rule: rules.NotChecked, Severity: finding.Warning, Fix: fix.Advice(why.Fix),
-		Message: fmt.Sprintf("%s %q could not be checked: %s.", q.Kind.Kind, q.metadata().Name, why.Reason),
+func (a *admission) decide(ctx context.Context) decision {
+	release, admitted := a.admit(a.request)
+	if !admitted {
+		return a.busy()
 	}
+	defer release()
+	change, err := a.change(func(key, text string) (*identity.Section, error) { return a.Facts.Parser().Parse(ctx, key, text) })
+	if err != nil {
+		return a.notChecked(identity.Failure{Reason: err.Error(), Fix: "Check it by hand, or try again."})
+	}
+	policy := a.Policy
+	policy.Now, policy.Exemption = a.arrived, a.exemption()
+
+	last := a.Facts.LastKnown(a.arrived)
+	last.AWSAuth = change.StoredAWSAuth()
+	fromMemory := compare.Change(last, &change, policy.Options)
+	if !fromMemory.NeedsFreshFacts() {
+		return decision{findings: rules.Decide(rules.AtWebhook, fromMemory, policy).WithFixes(maxInDenial).Findings}
+	}
+	return decision{findings: a.judgeOnFreshFacts(ctx, &change, policy, last, fromMemory.LikelyNeeds()), fresh: true}
 }
 
-func (g *guard) decide(ctx context.Context, q *request, arrived time.Time) decision {
-	change, err := g.change(ctx, q)
-	if err != nil {
-		if _, ofUnknownForm := errors.AsType[*objects.SpecError](err); ofUnknownForm && q.keepsSpec() {
-			return decision{}
-		}
-		why := identity.Failure{Reason: err.Error(), Fix: "Check it by hand, or try again."}
-		return decision{findings: []finding.Finding{uncheckable(q, why)}}
-	}
-	policy := g.Policy
-	policy.Now, policy.Exemption = arrived, g.exemption(q)
-
-	last := g.Facts.LastKnown(arrived)
-	last.AWSAuth = change.StoredAWSAuth()
-	result := rules.Judge(rules.AtWebhook, last, &change, policy)
-	if !result.Fresh {
-		return decision{findings: result.Findings}
-	}
-
-	session := g.Facts.Session(facts.Options{Arrived: arrived, Timeout: g.LookupTimeout, Reuse: time.Hour, Roles: result.Roles})
+// judgeOnFreshFacts reads what the verdict needs, and only then what the fixes do that will be shown.
+// likely are read from the start, though the core will ask for them only once it has the mode.
+func (a *admission) judgeOnFreshFacts(
+	ctx context.Context, change *identity.Change, policy rules.Policy, last *identity.Cluster, likely []identity.Need,
+) []finding.Finding {
+	session := a.Facts.Session(facts.Options{Arrived: a.arrived, Timeout: a.lookups, Reuse: time.Hour})
 	cluster := session.Cluster()
 	cluster.AWSAuth, cluster.Nodes = change.StoredAWSAuth(), last.Nodes
 	cluster.EntryList, cluster.EntryListIsCached = last.EntryList, true
+	var result rules.Result
 	facts.Settle(ctx, cluster, session, func() []identity.Need {
-		result = rules.Judge(rules.AtWebhook, cluster, &change, policy)
+		result = rules.Decide(rules.AtWebhook, compare.Change(cluster, change, policy.Options), policy)
+		if cluster.Info.State == identity.NotRead && len(result.Needs) > 0 {
+			result.Needs = append(result.Needs, likely...)
+		}
+		if slices.ContainsFunc(result.Needs, func(need identity.Need) bool { return !need.BestEffort }) {
+			a.verdict.Store(nil)
+			return result.Needs
+		}
+		a.verdict.Store(new(result.Findings))
+		result = result.WithFixes(maxInDenial)
 		return result.Needs
 	})
-	return decision{findings: result.Findings, fresh: true}
+	return result.Findings
 }
 
 // exemption returns what exempts this whole request from denial, if anything does.
-func (g *guard) exemption(q *request) finding.Exemption {
-	user := q.UserInfo.Username
+func (a *admission) exemption() finding.Exemption {
+	user := a.UserInfo.Username
 	switch {
 	case strings.HasPrefix(user, "eks:"):
 		return finding.WrittenByEKS
-	case q.DryRun && slices.Contains(g.GitOpsUsers, user):
+	case a.DryRun && slices.Contains(a.GitOpsUsers, user):
 		return finding.GitOpsDryRun
-	case g.WarnOnly:
+	case a.WarnOnly:
 		return finding.WarnOnly
 	}
 	return finding.Exemption{}

@@ -2,17 +2,14 @@
 package webhook
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"net/http"
-	"strings"
+	"strconv"
 	"sync"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-logr/logr"
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,9 +18,6 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/facts"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
-
-// maxRequest has room for an object and its old version at the API server's own limit.
-const maxRequest = 7 << 20
 
 // Options configure the webhook.
 type Options struct {
@@ -38,60 +32,62 @@ type Options struct {
 	Log         logr.Logger
 }
 
-type guard struct{ Options }
+type guard struct {
+	Options
+	load
+}
 
 // New returns the handler of admission reviews.
 //
 // It decodes a review in one pass, straight into what the guard reads. controller-runtime's own handler
 // passes over the body four times, and answers a panic or a malformed review with a denial, which
 // failurePolicy: Ignore does not cover.
-func New(options Options) http.Handler { return &guard{options} }
+func New(options Options) http.Handler { return &guard{options, newLoad()} }
 
 func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	arrived := time.Now()
-	in, status, err := readReview(w, r)
+	clock := clockOf(r, g.LookupTimeout)
+	in, status, err := g.readReview(w, r, clock)
 	if err != nil {
 		g.Log.Error(err, "Refused a request that is no admission review", "from", r.RemoteAddr)
 		http.Error(w, err.Error(), status)
 		return
 	}
-	// The server cancels its requests as it shuts down. Lookups are bounded anyway, so let them finish.
-	d := g.decideSafely(context.WithoutCancel(r.Context()), in.Request, arrived)
-	out := admissionv1.AdmissionReview{
-		TypeMeta: metav1.TypeMeta{APIVersion: in.APIVersion, Kind: "AdmissionReview"},
-		Response: respond(in.Request, d, arrived),
-	}
-	g.record(in.Request, d, time.Since(arrived))
-	w.Header().Set("Content-Type", "application/json")
-	if err := json.NewEncoder(w).Encode(out); err != nil {
-		g.Log.Error(err, "Cannot send a decision", "uid", in.Request.UID)
-	}
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	a := &admission{guard: g, request: in.Request, clock: clock}
+
+	// An answer that comes after the API server has given up lets the change through, so whatever is known by then is sent.
+	var once sync.Once
+	late := time.AfterFunc(time.Until(clock.answerBy), func() {
+		once.Do(func() {
+			w.Header().Set("Connection", "close") // This handler is still at work, and the next request must not wait for it.
+			g.reply(w, in, a.outOfTime(), clock)
+		})
+		cancel()
+	})
+	defer late.Stop()
+	d := a.decideSafely(ctx)
+	once.Do(func() {
+		if ctx.Err() != nil {
+			g.Log.Info("Stopped deciding, since the request was cancelled", "uid", string(in.Request.UID))
+			return
+		}
+		g.reply(w, in, d, clock)
+	})
 }
 
-var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-func readReview(w http.ResponseWriter, r *http.Request) (*review, int, error) {
-	if r.Method != http.MethodPost {
-		return nil, http.StatusMethodNotAllowed, errors.New("an admission review must be sent with POST")
+func (g *guard) reply(w http.ResponseWriter, in *review, d decision, clock clock) {
+	body, err := json.Marshal(admissionv1.AdmissionReview{
+		TypeMeta: metav1.TypeMeta{APIVersion: in.APIVersion, Kind: "AdmissionReview"},
+		Response: respond(in.Request, d, clock.arrived),
+	})
+	g.record(in.Request, d, time.Since(clock.arrived))
+	if err == nil {
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+		_, err = w.Write(body)
 	}
-	if kind := r.Header.Get("Content-Type"); !strings.HasPrefix(kind, "application/json") {
-		return nil, http.StatusUnsupportedMediaType, fmt.Errorf("the content type is %.80q, and an admission review is application/json", kind)
+	if err := cmp.Or(err, http.NewResponseController(w).Flush()); err != nil {
+		g.Log.Error(err, "Cannot send a decision", "uid", in.Request.UID)
 	}
-	body, _ := bodies.Get().(*bytes.Buffer)
-	defer bodies.Put(body)
-	body.Reset()
-	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxRequest)); err != nil {
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return nil, http.StatusRequestEntityTooLarge, errors.New("the request is too large: the limit is 7 MiB")
-		}
-		return nil, http.StatusBadRequest, fmt.Errorf("reading the request: %w", err)
-	}
-	var in review
-	if err := jsonv2.Unmarshal(body.Bytes(), &in); err != nil {
-		return nil, http.StatusBadRequest, fmt.Errorf("the request is not an AdmissionReview in JSON: %w", err)
-	}
-	if err := in.validate(); err != nil {
-		return nil, http.StatusBadRequest, err
-	}
-	return &in, http.StatusOK, nil
 }

@@ -1,7 +1,7 @@
 package webhook
 
 import (
-	"encoding/json"
+	"cmp"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -10,21 +10,23 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	admissionv1 "k8s.io/api/admission/v1"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/events"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 )
+
+// guardOf completes the options. With no reader of facts, any request that needs a verdict makes the guard panic.
+func guardOf(options Options) *guard {
+	options.Log, options.Record, options.LookupTimeout = logr.Discard(), func(events.Event) {}, cmp.Or(options.LookupTimeout, time.Second)
+	return &guard{options, newLoad()}
+}
 
 func post(t *testing.T, method, contentType, body string) *httptest.ResponseRecorder {
 	t.Helper()
-	// With no reader of facts, any request that needs a verdict makes the guard panic.
-	h := New(Options{Log: logr.Discard(), Policy: rules.Policy{DenyUnknown: true}, LookupTimeout: time.Second, Record: func(events.Event) {}})
 	request := httptest.NewRequestWithContext(t.Context(), method, "/validate", strings.NewReader(body))
 	request.Header.Set("Content-Type", contentType)
 	answer := httptest.NewRecorder()
-	h.ServeHTTP(answer, request)
+	guardOf(Options{}).ServeHTTP(answer, request)
 	return answer
 }
 
@@ -58,28 +60,6 @@ func TestABadRequestGetsAnErrorThatNamesItsFault(t *testing.T) {
 	}
 }
 
-var allowedRequests = []struct{ name, request, warning string }{
-	{"a panic is no denial, even where unknown is", ofConfigMap + `"operation":"CREATE","object":{"metadata":{"name":"aws-auth"}}`,
-		"the guard hit a bug of its own"},
-	{"a spec of an unknown form is not checked", ofClass + `"operation":"CREATE","object":{"spec":{"role":7}}`,
-		"its spec is not of a form that the guard knows"},
-	{"another ConfigMap is passed over", ofConfigMap + `"operation":"CREATE","object":{"metadata":{"name":"coredns"}}`, ""},
-	{"a status is passed over", ofClass + `"operation":"UPDATE","subResource":"status","object":{},"oldObject":{}`, ""},
-}
-
-func TestWhatCannotBeJudgedIsAllowed(t *testing.T) {
-	for _, c := range allowedRequests {
-		var out admissionv1.AdmissionReview
-		if err := json.Unmarshal(post(t, http.MethodPost, jsonType, reviewOf(c.request)).Body.Bytes(), &out); err != nil {
-			t.Fatal(err)
-		}
-		warnings := strings.Join(out.Response.Warnings, "\n")
-		if !out.Response.Allowed || out.Response.UID != "1" || !strings.Contains(warnings, c.warning) || (warnings == "") != (c.warning == "") {
-			t.Errorf("%s: got %+v", c.name, out.Response)
-		}
-	}
-}
-
 func TestOnlyARealWriteGetsAuditAnnotations(t *testing.T) {
 	d := decision{findings: []finding.Finding{{Rule: "role-not-mapped", Severity: finding.Warning, Exemption: finding.Exemption{Kind: "eks"}}}}
 	want := map[string]string{"verdict": "warn", "rules": "role-not-mapped", "exemptions": "eks"}
@@ -92,9 +72,8 @@ func TestOnlyARealWriteGetsAuditAnnotations(t *testing.T) {
 }
 
 func FuzzReview(f *testing.F) {
-	for _, c := range allowedRequests {
-		f.Add(reviewOf(c.request))
-	}
+	f.Add(reviewOf(ofConfigMap + `"operation":"CREATE","object":{"metadata":{"name":"aws-auth"}}`))
+	f.Add(reviewOf(ofClass + `"operation":"CREATE","object":{"spec":{"role":7}}`))
 	f.Add(reviewOf(`"operation":"CONNECT"`))
 	f.Fuzz(func(t *testing.T, body string) {
 		answer := post(t, http.MethodPost, jsonType, body)

@@ -2,24 +2,19 @@ package webhook
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
+	"maps"
+	"slices"
+	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/objects"
 )
-
-// review is the part of an AdmissionReview that the guard reads.
-type review struct {
-	APIVersion string   `json:"apiVersion"`
-	Request    *request `json:"request"`
-}
 
 type request struct {
 	UID         types.UID               `json:"uid"`
@@ -37,19 +32,9 @@ type request struct {
 	DryRun    bool            `json:"dryRun"`
 	Object    *objects.Object `json:"object"`
 	OldObject *objects.Object `json:"oldObject"`
-}
 
-func (r *review) validate() error {
-	q := r.Request
-	switch {
-	case q == nil || q.UID == "":
-		return errors.New("the AdmissionReview has no request with a uid")
-	case q.Object == nil && (q.Operation == admissionv1.Create || q.Operation == admissionv1.Update):
-		return fmt.Errorf("the %s request has no object", q.Operation)
-	case q.OldObject == nil && (q.Operation == admissionv1.Update || q.Operation == admissionv1.Delete):
-		return fmt.Errorf("the %s request has no oldObject", q.Operation)
-	}
-	return nil
+	// unchanged is set if it updates an object and leaves all that bears on identity as it was.
+	unchanged bool
 }
 
 // metadata is that of whichever object there is. The request's own name is empty in a bulk delete.
@@ -77,29 +62,50 @@ func (q *request) needsVerdict() bool {
 	return q.Object != nil || kind.DeletionMatters
 }
 
-// keepsSpec reports whether the request updates an object and leaves its spec as it was.
-func (q *request) keepsSpec() bool {
-	return q.Object != nil && q.OldObject != nil && q.Object.Spec.SameJSON(&q.OldObject.Spec)
+func (q *request) changesNothing() bool {
+	old, next := q.OldObject, q.Object
+	return old != nil && next != nil && next.Spec.SameJSON(&old.Spec) && maps.Equal(next.Data, old.Data) && next.Immutable == old.Immutable
 }
 
-var errTooBusy = errors.New("the guard was too busy to parse it in time")
+func (q *request) isOfAWSAuth() bool { return q.guardedKind() == objects.AWSAuthKind }
 
-// change returns a request that needs a verdict as the core sees it.
-func (g *guard) change(ctx context.Context, q *request) (identity.Change, error) {
-	for _, object := range []*objects.Object{q.OldObject, q.Object} {
-		if object != nil {
-			object.APIVersion = q.apiVersion()
+// dataSize is the length of the texts in both versions of a ConfigMap.
+func (q *request) dataSize() int64 {
+	var size int64
+	for _, object := range q.objects() {
+		for _, text := range object.Data {
+			size += int64(len(text))
 		}
 	}
-	change, err := q.guardedKind().Admit(q.OldObject, q.Object, func(key, text string) (*identity.Section, error) {
-		section, err := g.Facts.Parser().Parse(ctx, key, text)
-		if err != nil {
-			return nil, errTooBusy
+	return size
+}
+
+// objects returns the stored and the new object, or the one that there is.
+func (q *request) objects() []*objects.Object {
+	return slices.DeleteFunc([]*objects.Object{q.OldObject, q.Object}, func(o *objects.Object) bool { return o == nil })
+}
+
+// allowUntil returns the annotation that is in force on either object, or "".
+func (q *request) allowUntil(now time.Time) string {
+	for _, object := range q.objects() {
+		if value := object.Metadata.Annotations.AllowUntil; compare.StateOfAllowUntil(value, now) == compare.InForce {
+			return value
 		}
-		return section, nil
-	})
+	}
+	return ""
+}
+
+// change returns a request that needs a verdict as the core sees it.
+func (q *request) change(parse objects.SectionParser) (identity.Change, error) {
+	for _, object := range q.objects() {
+		object.APIVersion = q.apiVersion()
+	}
+	change, err := q.guardedKind().Admit(q.OldObject, q.Object, parse)
 	if arns := q.UserInfo.Extra.CanonicalARN; len(arns) > 0 {
 		change.Requester = arns[0]
+	}
+	for _, object := range q.objects() {
+		object.Spec, object.Status = objects.Undecoded{}, objects.Undecoded{} // A large class is not held through the lookups.
 	}
 	return change, err
 }

@@ -27,10 +27,15 @@ const (
 
 func respond(q *request, d decision, now time.Time) *admissionv1.AdmissionResponse {
 	verdict := finding.VerdictOf(d.findings)
+	d.findings = finding.WithOneModeSwitch(d.findings)
 	response := &admissionv1.AdmissionResponse{UID: q.UID, Allowed: verdict != finding.Deny, Warnings: d.echo}
 	if verdict == finding.Deny {
 		response.Result = &metav1.Status{
 			Status: metav1.StatusFailure, Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: denial(q, d.findings, now),
+		}
+		if d.findings[0].Rule == busyID { // Kubernetes' clients try again by themselves.
+			response.Result.Code, response.Result.Reason = http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests
+			response.Result.Details = &metav1.StatusDetails{RetryAfterSeconds: 1}
 		}
 	} else {
 		response.Warnings = append(response.Warnings, warnings(d.findings)...)

@@ -115,6 +115,7 @@ topologySpreadConstraints: []
 podLabels: {}
 podAnnotations: {}
 # -- Variables of the environment. The default keeps the guard from borrowing its node's role.
+# GOMEMLIMIT follows resources.limits.memory, unless it is set here.
 env:
   AWS_EC2_METADATA_DISABLED: "true"
 envFrom: []

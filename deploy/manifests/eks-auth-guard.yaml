@@ -275,7 +275,7 @@ spec:
             - weight: 100
               preference:
                 matchExpressions:
-                  - key: karpenter.sh/nodepool
+                  - key: karpenter.sh/capacity-type
                     operator: DoesNotExist
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
@@ -330,6 +330,9 @@ spec:
             - --ca-lifetime=8760h
             - --certificate-lifetime=168h
           env:
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
             - name: "AWS_EC2_METADATA_DISABLED"
               value: "true"
           envFrom:

@@ -22,7 +22,7 @@ func newAudit(c *common) *cobra.Command {
 	}
 	f := addVerdictFlags(cmd, c)
 	cmd.Flags().StringVar(&role, "role", "", "show the whole chain of one role, by `NAME` or ARN, or of a user by ARN")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = f.reporting(func(cmd *cobra.Command, _ []string) error {
 		role = identity.SessionRole(role)
 		if cmd.Flags().Changed("role") && !identity.IsRoleName(role) && identity.PrincipalOf(role).IsZero() {
 			return fmt.Errorf("--role: %q is neither a role's name nor the ARN of a role or user", role)
@@ -49,6 +49,6 @@ func newAudit(c *common) *cobra.Command {
 		audited := cmp.Or(role, phrase.Count(len(result.Rows), "node role"))
 		summary := fmt.Sprintf("Audited %s of %s, in %s mode.", audited, known.against, cmp.Or(known.cluster.Info.Value.Mode, "an unknown"))
 		return f.finish(cmd, &report.Report{Findings: result.Findings, Rows: result.Rows, Chain: result.Chain, Summary: summary})
-	}
+	})
 	return cmd
 }

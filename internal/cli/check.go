@@ -34,12 +34,12 @@ func newCheck(c *common) *cobra.Command {
 			"  terraform show -json plan.out | eks-auth-guard check -f -\n" +
 			"  eks-auth-guard check --new-cluster -f cdk.out\n" +
 			"  eks-auth-guard check --set-auth-mode API",
-		RunE: func(cmd *cobra.Command, arguments []string) error {
-			f.files = append(f.files, arguments...)
-			return check(cmd, c, f)
-		},
 	}
 	f.verdictFlags = addVerdictFlags(cmd, c)
+	cmd.RunE = f.reporting(func(cmd *cobra.Command, arguments []string) error {
+		f.files = append(f.files, arguments...)
+		return check(cmd, c, f)
+	})
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, "`FILE` or folder to apply, or - for standard input; may be repeated")
 	flags.StringArrayVar(&f.deletions, "delete", nil, "`FILE` or folder of Kubernetes objects to delete; may be repeated")

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -106,6 +108,10 @@ func serve(ctx context.Context, c *common, f *serveFlags) error {
 	}
 	f.Config, f.Log, f.Certs.Namespace = conn.config, log, cmp.Or(f.Certs.Namespace, conn.namespace)
 
+	// Only serve catches signals. The other commands have nothing to finish, so the first Ctrl-C ends them wherever they are.
+	ctx, stopCatching := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stopCatching()
+	context.AfterFunc(ctx, stopCatching) // A second signal ends the process at once.
 	serving, stop := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), log))
 	defer stop()
 	context.AfterFunc(ctx, func() { time.AfterFunc(f.shutdownDelay, stop) })

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -20,6 +22,7 @@ import (
 type verdictFlags struct {
 	*common
 	snapshot, output, failOn string
+	reported                 bool
 }
 
 func addVerdictFlags(cmd *cobra.Command, c *common) *verdictFlags {
@@ -28,6 +31,18 @@ func addVerdictFlags(cmd *cobra.Command, c *common) *verdictFlags {
 	choiceFlag(cmd, &f.output, "output", "o", "format of the report", report.Formats...)
 	choiceFlag(cmd, &f.failOn, "fail-on", "", "least severity that makes the exit code 1", "error", "warning")
 	return f
+}
+
+// reporting returns a command's RunE. With -o json it prints a report even for bad input, so that what reads it finds a verdict.
+func (f *verdictFlags) reporting(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, arguments []string) error {
+		err := run(cmd, arguments)
+		if err == nil || f.reported || f.output != "json" {
+			return err
+		}
+		r := &report.Report{Incomplete: true, Summary: phrase.Printable("There is no verdict: " + strings.ReplaceAll(err.Error(), "\n", "; "))}
+		return errors.Join(err, r.Write(cmd.OutOrStdout(), f.output, false))
+	}
 }
 
 // finish prints a report and returns what sets the exit code. needed are failed reads that the verdict is known to need.
@@ -44,6 +59,7 @@ func (f *verdictFlags) finish(cmd *cobra.Command, r *report.Report, needed ...*i
 		// The report must not say "allow" of what it could not check.
 		r.Findings = []finding.Finding{rules.Unchecked(*needed[at])}
 	}
+	r.Incomplete, f.reported = at >= 0 && verdict != finding.Deny, true
 	if err := r.Write(cmd.OutOrStdout(), f.output, colour); err != nil {
 		return err
 	}

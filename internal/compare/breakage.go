@@ -87,6 +87,9 @@ func (c *Comparison) addBreakage(b Breakage) {
 		_, listing := c.before.AskGroups()
 		b.FailedReads.Add(listing...)
 	}
+	if consumer.Kind == identity.KindNode && len(consumer.Nodes) > 0 {
+		b.FailedReads.Add(c.before.Instances[consumer.Nodes[0].Instance].FailedReads()...)
+	}
 	if consumer.Leaving {
 		b.ReportAs, b.Ground = OnlyLeavingNodes, NoGround
 	} else {
@@ -126,11 +129,15 @@ func (c *Comparison) widestCause(b Breakage) identity.Cause {
 	switch {
 	case auth.State == identity.Absent && !c.audit:
 		return AWSAuthDeleted
-	case b.Lead().Identity.Mode == identity.ModeAPI:
+	case b.Lead().Identity.Mode == identity.ModeAPI, !c.audit && !wasInMapRoles(b.Pairs[0].Before):
 	case mapRoles.Unreadable != nil:
 		return MapRolesUnreadable
 	case len(mapRoles.Mappings) == 0 && auth.Value.Misspelled(identity.MapRoles) != nil:
 		return MapRolesMisspelled
 	}
 	return b.Cause
+}
+
+func wasInMapRoles(before *identity.Assessment) bool {
+	return before.Identity.Mapping != nil && before.Identity.Mapping.Key() == identity.MapRoles
 }

@@ -37,10 +37,15 @@ type Comparison struct {
 
 	// The inventories are taken on first use, so that a change that does not need them reads nothing for them.
 	inventoryBefore, inventoryAfter func() *identity.Inventory
+	unconfirmed                     func() []string
+	storedClasses                   func() map[string]*identity.NodeClass
 
 	touched      []identity.Principal
+	touchedNames map[string]bool
 	entryChanges map[identity.Principal]*identity.EntryChange
 	pairs        []Pair
+	// mightFix has the first unresolved part of each kind, by the faults that it might fix.
+	mightFix []identity.Unresolved
 	// restore is set if the change creates aws-auth in an existing cluster; repair if it is any repair.
 	restore, repair bool
 
@@ -50,7 +55,9 @@ type Comparison struct {
 	unreadable []UnreadableSection
 	requester  RequesterLoss
 	dropped    []DroppedRole
-	unchecked  []Unchecked
+	// removesGroupOf has the roles of the groups that the change deletes, for which losing their identity is a clean-up.
+	removesGroupOf map[identity.Principal]bool
+	unchecked      []Unchecked
 }
 
 // Change compares a cluster with what a change would make of it.
@@ -63,6 +70,7 @@ func Change(cluster *identity.Cluster, change *identity.Change, options Options)
 	c.findUnreadable()
 	c.findRequesterLoss()
 	c.findDroppedRoles()
+	c.confirmLinks()
 	return c
 }
 
@@ -103,13 +111,20 @@ func newComparison(before identity.View, after identity.Outcome, change *identit
 	c := &Comparison{
 		before: before, after: after, change: change, options: options,
 		inventoryBefore: sync.OnceValue(before.Inventory), inventoryAfter: sync.OnceValue(after.Inventory),
-		entryChanges: map[identity.Principal]*identity.EntryChange{},
-		breakageAt:   map[BreakageKey]int{},
-		broken:       map[identity.Principal]bool{},
+		unconfirmed:   sync.OnceValue(before.Unconfirmed),
+		storedClasses: sync.OnceValue(func() map[string]*identity.NodeClass { return classesByID(before.Classes.Value) }),
+		entryChanges:  map[identity.Principal]*identity.EntryChange{},
+		breakageAt:    map[BreakageKey]int{},
+		broken:        map[identity.Principal]bool{},
 	}
 	for i := range change.Entries {
 		if entry := &change.Entries[i]; entry.Action != identity.Keep {
 			c.entryChanges[entry.Principal()] = entry
+		}
+	}
+	for _, part := range change.Unresolved {
+		if !slices.ContainsFunc(c.mightFix, func(first identity.Unresolved) bool { return first.MightFix == part.MightFix }) {
+			c.mightFix = append(c.mightFix, part)
 		}
 	}
 	return c
@@ -216,13 +231,20 @@ func (c *Comparison) NeedsFreshFacts() bool {
 	return len(c.pairs) > 0 || len(c.unreadable) > 0 || c.requester.losesMapping
 }
 
-// Roles returns the node roles in question.
-func (c *Comparison) Roles() []identity.Principal {
-	roles := map[identity.Principal]bool{}
-	for _, p := range c.pairs {
-		roles[cmp.Or(p.After, p.Before).Role] = true
+// LikelyNeeds returns the entries that the same comparison on fresh facts will first ask for, unless the mode has changed.
+func (c *Comparison) LikelyNeeds() []identity.Need {
+	const most = 8
+	if info := c.before.Info; info.State != identity.Known || info.Value.Mode == identity.ModeConfigMap {
+		return nil
 	}
-	return slices.SortedFunc(maps.Keys(roles), identity.Principal.Compare)
+	var needs []identity.Need
+	for _, p := range c.pairs {
+		need := identity.Need{Kind: identity.EntryFact, Principal: cmp.Or(p.After, p.Before).Role}
+		if !need.Principal.IsZero() && len(needs) < most && !slices.Contains(needs, need) {
+			needs = append(needs, need)
+		}
+	}
+	return needs
 }
 
 // Needs returns the facts that were asked for so far, through this comparison and its views, and have not been read.

@@ -85,7 +85,7 @@ func (c *Comparison) unresolvedThatMightFix(a *identity.Assessment, problem iden
 		return nil
 	}
 	var failed identity.FailedReads
-	for _, part := range c.change.Unresolved {
+	for _, part := range c.mightFix {
 		// A role has one entry at most, so an unknown entry cannot help one that has its own.
 		mightBeItsEntry := a.Identity.Entry == nil && part.MightFix != identity.NoAutoModePolicy
 		fixedWithoutEntry := problem.Cause == identity.RoleNotFound || problem.Faults == identity.NoAutoModePolicy
@@ -122,12 +122,15 @@ func (c *Comparison) waitsForItsEntry(p Pair, problem identity.Problem) bool {
 	mappedNowhere := problem.Cause == identity.RoleNotMapped ||
 		problem.Cause == identity.AutoModeEntry && id.Entry == nil && id.Mapping == nil
 	newClass := p.Before == nil && p.After.Class != nil
-	if c.options.NewRoleGrace <= 0 || !newClass || !mappedNowhere {
+	if c.audit || c.options.NewRoleGrace <= 0 || !newClass || !mappedNowhere {
 		return false
 	}
 	age, known := c.AgeOf(p.After.Role)
-	return known && age < c.options.NewRoleGrace
+	return known && age > -maxClockSkew && age < c.options.NewRoleGrace
 }
+
+// maxClockSkew is how far IAM's clock may be ahead of the guard's. A role from further in the future has no known age.
+const maxClockSkew = time.Minute
 
 // AgeOf returns how long ago a role was created, if that is known.
 func (c *Comparison) AgeOf(role identity.Principal) (age time.Duration, known bool) {

@@ -30,9 +30,22 @@ type DroppedRole struct {
 func (c *Comparison) DroppedRoles() iter.Seq[DroppedRole] { return slices.Values(c.dropped) }
 
 func (c *Comparison) findDroppedRoles() {
+	c.removesGroupOf = map[identity.Principal]bool{}
+	for _, group := range c.change.Groups {
+		if group.Action == identity.Remove {
+			c.removesGroupOf[identity.PrincipalOf(group.Group.RoleARN)] = true
+		}
+	}
+	staying := map[identity.Principal]bool{}
+	for i := range c.breakages {
+		if b := &c.breakages[i]; b.ReportAs != OnlyLeavingNodes {
+			staying[b.Lead().Role] = true
+		}
+	}
 	for _, role := range c.touched {
 		entry, mapping := c.entryChanges[role], c.before.MappingConsumer(role)
-		explained := c.broken[role] || c.LosesLastGroup(role)
+		// A warning on nodes that are leaving implies that no others are harmed, which failed reads leave open.
+		explained := staying[role] || c.LosesLastGroup(role) || c.broken[role] && len(c.inventoryAfter().FailedReads) == 0
 		if role.IsRole() && !explained && (entry != nil || mapping != nil) {
 			c.judgeDroppedRole(role, mapping, entry)
 		}
@@ -48,9 +61,10 @@ func (c *Comparison) judgeDroppedRole(role identity.Principal, mapping *identity
 	}
 	before, after := c.before.Resolve(role), c.after.Resolve(role)
 	losesMapping := mapping != nil && c.after.MappingConsumer(role) == nil
-	unchecked := func(failed identity.FailedReads) {
+	unchecked := func(failed identity.FailedReads, unconfirmed []string) {
 		c.unchecked = append(c.unchecked, Unchecked{
 			Role: dropped.Name, FailedReads: failed, Repair: c.repair, Blame: dropped.Blame, DropsMapping: losesMapping && after.Entry == nil,
+			Unconfirmed: unconfirmed,
 		})
 	}
 	hiddenConsumers := c.inventoryAfter().FailedReads
@@ -58,10 +72,10 @@ func (c *Comparison) judgeDroppedRole(role identity.Principal, mapping *identity
 	coveredForFargate := after.Via == identity.ViaEntry && after.Mode == identity.ModeBoth && after.Entry.Type == identity.FargateLinux
 	switch {
 	case losesMapping && len(after.FailedReads) > 0 && !entryOfUnknownType:
-		unchecked(after.FailedReads)
+		unchecked(after.FailedReads, nil)
 	case servesFewerNodes(before, after) && len(hiddenConsumers) > 0:
-		unchecked(hiddenConsumers)
-	case servesFewerNodes(before, after) && stopsServingNodes(before, after) && !c.removesGroupOf(role):
+		unchecked(hiddenConsumers, c.unconfirmed())
+	case servesFewerNodes(before, after) && stopsServingNodes(before, after) && !c.removesGroupOf[role]:
 		c.dropped = append(c.dropped, dropped)
 	case losesMapping && coveredForFargate:
 		dropped.Drop = CoveredFargateMapping
@@ -81,11 +95,4 @@ func servesFewerNodes(before, after identity.Identity) bool {
 
 func stopsServingNodes(before, after identity.Identity) bool {
 	return identity.NamingOf(before.Username) != identity.NamingUnknown && !after.ForNodes() && after.Via != identity.Undecided
-}
-
-// removesGroupOf reports whether the change also deletes a group that used the role, so that it is a clean-up.
-func (c *Comparison) removesGroupOf(role identity.Principal) bool {
-	return slices.ContainsFunc(c.change.Groups, func(group identity.GroupChange) bool {
-		return group.Action == identity.Remove && identity.PrincipalOf(group.Group.RoleARN) == role
-	})
 }

@@ -61,6 +61,30 @@ func (c *Comparison) pairUp() {
 	}
 }
 
+// StoredClass returns a changed class as it stands before the change.
+func (c *Comparison) StoredClass(change *identity.ClassChange) identity.Fact[identity.NodeClass] {
+	if change.Stored.State != identity.NotRead {
+		return change.Stored
+	}
+	classes := identity.ClassesFact.Ask(c.before)
+	stored := c.storedClasses()[change.Class.ID()]
+	switch {
+	case stored != nil:
+		return identity.Is(*stored)
+	case classes.State == identity.Known:
+		return identity.None[identity.NodeClass]()
+	}
+	return identity.Fact[identity.NodeClass]{State: classes.State, Failure: classes.Failure}
+}
+
+func classesByID(classes []identity.NodeClass) map[string]*identity.NodeClass {
+	byID := make(map[string]*identity.NodeClass, len(classes))
+	for i := range classes {
+		byID[classes[i].ID()] = &classes[i]
+	}
+	return byID
+}
+
 // pairWrittenClasses pairs the classes whose own identity the change sets, and returns their IDs.
 // Running nodes do not settle the naming of such a class: they show what it was.
 func (c *Comparison) pairWrittenClasses() map[string]bool {
@@ -70,7 +94,7 @@ func (c *Comparison) pairWrittenClasses() map[string]bool {
 		if change.Delete {
 			continue
 		}
-		stored := c.before.StoredClass(change)
+		stored := c.StoredClass(change)
 		var before *identity.Assessment
 		if stored.State == identity.Known {
 			if stored.Value.Terminating || stored.Value.SameIdentity(&change.Class) {
@@ -99,6 +123,10 @@ func (c *Comparison) findTouched() {
 	}
 	c.touched = slices.SortedFunc(maps.Keys(touched), identity.Principal.Compare)
 	c.touched = slices.DeleteFunc(c.touched, func(p identity.Principal) bool { return p.Kind == "" })
+	c.touchedNames = make(map[string]bool, len(c.touched))
+	for _, p := range c.touched {
+		c.touchedNames[p.Name] = true
+	}
 }
 
 // consumersInQuestion takes the inventories only for a change that could reach what is in them.
@@ -131,6 +159,5 @@ func (c *Comparison) mayBeAffected(consumer *identity.Consumer) bool {
 		return true
 	}
 	// With the account unknown, a class may still be on a role of the same name that the change touches.
-	return consumer.Role.Account == identity.UnknownAccount &&
-		slices.ContainsFunc(c.touched, func(p identity.Principal) bool { return p.Name == consumer.Role.Name })
+	return consumer.Role.Account == identity.UnknownAccount && c.touchedNames[consumer.Role.Name]
 }

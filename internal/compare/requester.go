@@ -17,6 +17,9 @@ const (
 	MappedAsNode
 	// Demoted is the loss of some groups only.
 	Demoted
+	// CreatorMappedAsNode is a node mapping for one who is in no mapping now. That is the cluster's creator, whose
+	// own mapping is hidden, and AWS does not say which of the two wins.
+	CreatorMappedAsNode
 )
 
 // RequesterLoss is what an edit of aws-auth does to its requester's own access.
@@ -51,7 +54,7 @@ func (c *Comparison) findRequesterLoss() {
 		if !c.before.HasEntry(who.Principal) && c.before.AskMode() != identity.ModeAPI {
 			c.requester = loss
 		}
-	case Unmapped, MappedAsNode:
+	case Unmapped, MappedAsNode, CreatorMappedAsNode:
 		c.requester = c.judgeLostMapping(loss)
 		c.requester.losesMapping = true
 	}
@@ -65,7 +68,11 @@ func (c *Comparison) lossInAWSAuth(who identity.ARN) RequesterLoss {
 	loss := RequesterLoss{Who: who, Mapping: old}
 	wasLetIn := old != nil || before.AllowsAccount(who.Account)
 	switch {
-	case opaque != nil, !wasLetIn, hasNodeUsername(old):
+	case opaque != nil, hasNodeUsername(old):
+	case !wasLetIn:
+		if next != nil && mapsAsNode(next) {
+			loss.Loss = CreatorMappedAsNode
+		}
 	case next == nil:
 		if old != nil || !after.AllowsAccount(who.Account) {
 			loss.Loss = Unmapped
@@ -84,6 +91,10 @@ func (c *Comparison) lossInAWSAuth(who identity.ARN) RequesterLoss {
 	return loss
 }
 
+func mapsAsNode(m *identity.Mapping) bool {
+	return hasNodeUsername(m) || m.ForNodes() && !slices.Contains(m.Groups, identity.GroupMasters)
+}
+
 func hasNodeUsername(m *identity.Mapping) bool {
 	return m != nil && strings.HasPrefix(m.Username, identity.NodePrefix)
 }
@@ -93,6 +104,9 @@ func (c *Comparison) judgeLostMapping(loss RequesterLoss) RequesterLoss {
 	hereByEntry := id.Entry != nil && !id.Stale && len(id.FailedReads) == 0
 	if hereByEntry || id.Mode == identity.ModeAPI {
 		return RequesterLoss{}
+	}
+	if loss.Loss == CreatorMappedAsNode {
+		return loss
 	}
 	var failed identity.FailedReads
 	loss.Verdict, failed = c.locksOutRequester(id)

@@ -10,9 +10,9 @@ import (
 // AtWorstAfter returns the cluster at a moment when some steps of the change, all on one kind of resource, have just run.
 // What they wait for has run too, and what waits for them has not. Of the rest, mayHaveRun decides.
 func (c *Comparison) AtWorstAfter(steps ...identity.Step) identity.Outcome {
-	done := slices.Clone(steps)
+	done, given := slices.Clone(steps), identity.NewStepSet(steps...)
 	for _, other := range c.change.Steps() {
-		if mayHaveRun(other, steps[0].Resource) && !slices.ContainsFunc(steps, c.change.Order.Prerequisites(other).Has) {
+		if mayHaveRun(other, steps[0].Resource) && !given.HasAny(c.change.Order.Prerequisites(other)) {
 			done = append(done, other)
 		}
 	}

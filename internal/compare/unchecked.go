@@ -20,6 +20,8 @@ type Unchecked struct {
 	Likely   *Breakage
 	// DropsMapping is set if it is a role that loses its node mapping, and is not seen to have an entry.
 	DropsMapping bool
+	// Unconfirmed names the remembered links that might lead to the role by now.
+	Unconfirmed []string
 }
 
 // RootFailure picks the failure that the others most likely follow from: DescribeCluster's comes first.

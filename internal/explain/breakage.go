@@ -10,7 +10,6 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/diagnose"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
-	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
@@ -31,15 +30,15 @@ func Role(a *identity.Assessment) string {
 	return "role " + a.RoleName
 }
 
-// Breakage returns the finding on a breakage. cause says what is wrong, as a clause.
-func Breakage(c *compare.Comparison, d diagnose.Diagnosis, b compare.Breakage, cause string, f fix.Fix) finding.Finding {
+// Breakage returns the finding on a breakage, without its fix. cause says what is wrong, as a clause.
+func Breakage(c *compare.Comparison, d diagnose.Diagnosis, b compare.Breakage, cause string) finding.Finding {
 	consumers := Consumers(b)
 	message := phrase.Sentences(
 		consumers[0]+": "+cause+".", Consequence(c, b), AlsoAffects(consumers),
 		whyHybridNodesCount(b), symptomsExplained(d.ExplainedBy(b)), ageOfFacts(c, b.FailedReads))
 	found := finding.Finding{
 		Severity: Severity(b.Verdict), Exemption: Exemption(b.Verdict), AllowUntil: b.AllowUntil,
-		Role: b.Lead().RoleName, Location: b.Location, Subject: b.Subject(), Message: message, Fix: f,
+		Role: b.Lead().RoleName, Location: b.Location, Subject: b.Subject(), Message: message,
 	}
 	if b.Mitigation == compare.NewRole {
 		age, _ := c.AgeOf(b.Lead().Role)
@@ -117,8 +116,18 @@ func LockedOutRoles(c *compare.Comparison, d diagnose.Diagnosis, breakages []com
 		failed.Add(b.FailedReads...)
 	}
 	refused := fmt.Sprintf("Nodes %s refused as Unauthorized, running ones too, under these roles: %s.",
-		Tense(c, "would be", "are"), strings.Join(roles, "; "))
+		Tense(c, "would be", "are"), listOfRoles(roles))
 	return phrase.Sentences(refused, symptomsExplained(symptoms), ageOfFacts(c, failed))
+}
+
+// maxRolesListed keeps a message on thousands of roles to what a person, and the API server, will take.
+const maxRolesListed = 25
+
+func listOfRoles(roles []string) string {
+	if more := len(roles) - maxRolesListed; more > 0 {
+		return fmt.Sprintf("%s; and %d more", strings.Join(roles[:maxRolesListed], "; "), more)
+	}
+	return strings.Join(roles, "; ")
 }
 
 func whyHybridNodesCount(b compare.Breakage) string {

@@ -14,7 +14,7 @@ func RequesterLoss(loss compare.RequesterLoss) string {
 	switch loss.Loss {
 	case compare.Unmapped:
 		what = "unmapped"
-	case compare.MappedAsNode:
+	case compare.MappedAsNode, compare.CreatorMappedAsNode:
 		what = "mapped as a node"
 	case compare.Demoted, compare.NoLoss:
 	}

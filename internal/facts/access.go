@@ -61,7 +61,7 @@ func (r *Reader) TryAccess(ctx context.Context, timeout time.Duration) identity.
 		tries = append(tries, func() identity.FailedReads { return s.key(ctx, keys[0]).FailedReads() })
 	}
 	results := make([]identity.FailedReads, len(tries))
-	eachOf(tries, func(i int, try func() identity.FailedReads) { results[i] = try() })
+	eachOf(tries, readsAtOnce, func(i int, try func() identity.FailedReads) { results[i] = try() })
 	if len(results[0]) > 0 {
 		return results[0] // Without the cluster, the other failures only repeat this one.
 	}

@@ -20,7 +20,7 @@ type classList struct {
 
 func (s *Session) nodeClasses(ctx context.Context) identity.Fact[[]identity.NodeClass] {
 	lists := make([]identity.Fact[[]identity.NodeClass], len(objects.NodeClassKinds))
-	eachOf(objects.NodeClassKinds, func(i int, kind *objects.Kind) { lists[i] = s.classesOf(ctx, kind) })
+	eachOf(objects.NodeClassKinds, readsAtOnce, func(i int, kind *objects.Kind) { lists[i] = s.classesOf(ctx, kind) })
 	all := joined(lists)
 	if all.Failure == nil {
 		s.memory.change(func(c *identity.Cluster) { c.Classes = newer(c.Classes, all) })

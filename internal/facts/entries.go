@@ -3,8 +3,6 @@ package facts
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,70 +18,16 @@ const (
 	listAccessPolicies  = "eks:ListAssociatedAccessPolicies"
 )
 
-// entriesDisabled reports whether EKS refused because the cluster is in CONFIG_MAP mode.
-func entriesDisabled(err error) bool {
-	return errorCode(err) == "InvalidRequestException" && strings.Contains(err.Error(), "API_AND_CONFIG_MAP")
-}
-
-func (s *Session) listEntries(ctx context.Context, policyARN string) ([]string, time.Time, error) {
-	return call(ctx, s, &s.names, listAccessEntries, policyARN, func(ctx context.Context) ([]string, error) {
-		input := &eks.ListAccessEntriesInput{ClusterName: &s.name}
-		if policyARN != "" {
-			input.AssociatedPolicyArn = &policyARN
-		}
-		pages := eks.NewListAccessEntriesPaginator(s.aws.eks, input)
-		return allPages(ctx, pages, func(page *eks.ListAccessEntriesOutput) []string { return page.AccessEntries })
-	})
-}
-
-func (s *Session) rememberedList() identity.Fact[map[identity.Principal]string] {
-	return recall(&s.memory, func(c *identity.Cluster) identity.Fact[map[identity.Principal]string] { return c.EntryList })
-}
-
-func (s *Session) readEntryList(ctx context.Context, _ []identity.Need) Update {
-	list := s.entryList(ctx)
-	return func(c *identity.Cluster) { c.EntryList, c.EntryListIsCached = list, false }
-}
-
-func (s *Session) entryList(ctx context.Context) identity.Fact[map[identity.Principal]string] {
-	if list := s.rememberedList(); list.State == identity.Known && !list.ReadAt.Before(s.Arrived) {
-		return list
-	}
-	arns, at, err := s.listEntries(ctx, "")
-	if err != nil && !entriesDisabled(err) {
-		return orLastKnown(s.rememberedList(), s.awsFailure(listAccessEntries, err))
-	}
-	list := known(make(map[identity.Principal]string, len(arns)), at)
-	for _, arn := range arns {
-		if p := identity.PrincipalOf(arn); !p.IsZero() {
-			list.Value[p] = arn
+// readEntry passes on the list too, if the search has read it: that settles every other role that has no entry.
+func (s *Session) readEntry(ctx context.Context, needs []identity.Need) Update {
+	p := needs[0].Principal
+	entry, list := s.entry(ctx, p), s.rememberedList()
+	return func(c *identity.Cluster) {
+		c.Entries[p] = entry
+		if c.EntryListIsCached && s.isFresh(list) {
+			c.EntryList, c.EntryListIsCached = list, false
 		}
 	}
-	s.memory.change(func(c *identity.Cluster) {
-		c.EntryList = newer(c.EntryList, list)
-		maps.DeleteFunc(c.Entries, func(p identity.Principal, entry identity.Fact[identity.Entry]) bool {
-			return entry.ReadAt.Before(at) && (entry.State == identity.Absent || list.Value[p] != entry.Value.ARN)
-		})
-	})
-	return list
-}
-
-func (s *Session) adminEntries(ctx context.Context) identity.Fact[[]identity.Principal] {
-	partition := recall(&s.memory, (*identity.Cluster).Partition)
-	arns, at, err := s.listEntries(ctx, identity.PolicyARN(partition, identity.AdminPolicy))
-	if err != nil && !entriesDisabled(err) {
-		last := recall(&s.memory, func(c *identity.Cluster) identity.Fact[[]identity.Principal] { return c.AdminEntries })
-		return orLastKnown(last, s.awsFailure(listAccessEntries, err))
-	}
-	admins := known([]identity.Principal{}, at)
-	for _, arn := range arns {
-		if p := identity.PrincipalOf(arn); !p.IsZero() {
-			admins.Value = append(admins.Value, p)
-		}
-	}
-	slices.SortFunc(admins.Value, identity.Principal.Compare)
-	s.memory.change(func(c *identity.Cluster) { c.AdminEntries = newer(c.AdminEntries, admins) })
-	return admins
 }
 
 func (s *Session) entry(ctx context.Context, p identity.Principal) identity.Fact[identity.Entry] {
@@ -100,28 +44,42 @@ func (s *Session) entry(ctx context.Context, p identity.Principal) identity.Fact
 	}), *entry.Failure)
 }
 
-// findEntry looks for a principal's entry, whose ARN has the role's path. A 404 proves that there is none
-// only for the ARN that IAM gives; without IAM, only the list can.
+// findEntry looks for a principal's entry, whose ARN has the role's path. There are two ways to one that the last known
+// list lacks: a call or two of its own, or the pages of the list, which all who search at the time can share.
 func (s *Session) findEntry(ctx context.Context, p identity.Principal) identity.Fact[identity.Entry] {
 	list := s.rememberedList()
+	if s.isFresh(list) {
+		return s.entryByList(ctx, p)
+	}
 	if listed := list.Value[p]; listed != "" {
-		if entry := s.describeEntry(ctx, listed); entry.State != identity.Absent || !list.ReadAt.Before(s.Arrived) {
+		if entry := s.describeEntry(ctx, listed); entry.State != identity.Absent {
 			return entry
 		}
 	}
-	var role identity.Fact[identity.Role]
-	if p == recall(&s.memory, func(c *identity.Cluster) identity.Principal { return c.RoleNamed(p.Name) }) {
-		role = s.roleIfQuick(ctx, p.Name)
+	searches := int(s.entrySearches.Add(1))
+	defer s.entrySearches.Add(-1)
+	byName := func(ctx context.Context) identity.Fact[identity.Entry] { return s.entryByName(ctx, p) }
+	byList := func(ctx context.Context) identity.Fact[identity.Entry] { return s.entryByList(ctx, p) }
+	if searches >= pagesOf(list) {
+		return firstDecided(ctx, s.headStart(), byList, byName)
 	}
-	if role.State == identity.Known {
-		return s.describeEntry(ctx, role.Value.ARN)
-	}
-	// No entry can be made for a role that does not exist, so the cached list is enough for one.
-	if guess := s.describeEntry(ctx, p.String()); guess.State == identity.Known ||
-		guess.State == identity.Absent && role.State == identity.Absent && list.State == identity.Known {
+	return firstDecided(ctx, s.headStart(), byName, byList)
+}
+
+// pagesOf returns how many calls it takes to list the entries. It guesses high for a list that has never been read.
+func pagesOf(list identity.Fact[map[identity.Principal]string]) int {
+	const perPage, guess = 100, 10
+	if list.State != identity.Known {
 		return guess
 	}
-	list = s.entryList(ctx)
+	return len(list.Value)/perPage + 1
+}
+
+// headStart is how long one way to a fact is given before the next is tried beside it.
+func (s *Session) headStart() time.Duration { return s.callTimeout() / 4 }
+
+func (s *Session) entryByList(ctx context.Context, p identity.Principal) identity.Fact[identity.Entry] {
+	list := s.entryList(ctx)
 	switch {
 	case list.Failure != nil:
 		return identity.Failed[identity.Entry](*list.Failure)
@@ -131,19 +89,28 @@ func (s *Session) findEntry(ctx context.Context, p identity.Principal) identity.
 	return s.describeEntry(ctx, list.Value[p])
 }
 
-// roleIfQuick gives IAM a quarter of the time, and leaves the rest for finding the entry without it.
-func (s *Session) roleIfQuick(ctx context.Context, name string) identity.Fact[identity.Role] {
-	if s.Timeout == 0 {
-		return s.role(ctx, name)
+// entryByName may end undecided with no failure: a 404 proves that there is no entry only for the ARN that IAM gives.
+func (s *Session) entryByName(ctx context.Context, p identity.Principal) identity.Fact[identity.Entry] {
+	byGuess := func(ctx context.Context) identity.Fact[identity.Entry] {
+		if guess := s.describeEntry(ctx, p.String()); guess.State != identity.Absent {
+			return guess
+		}
+		return identity.Fact[identity.Entry]{State: identity.Unknown}
 	}
-	answer := make(chan identity.Fact[identity.Role], 1)
-	go func() { answer <- s.role(ctx, name) }()
-	select {
-	case role := <-answer:
-		return role
-	case <-time.After(s.Timeout / 4):
-		return identity.Fact[identity.Role]{State: identity.Unknown}
+	if p != recall(&s.memory, func(c *identity.Cluster) identity.Principal { return c.RoleNamed(p.Name) }) {
+		return byGuess(ctx)
 	}
+	byRole := func(ctx context.Context) identity.Fact[identity.Entry] {
+		role := s.role(ctx, p.Name)
+		switch {
+		case role.State == identity.Known:
+			return s.describeEntry(ctx, role.Value.ARN)
+		case role.State == identity.Absent && s.rememberedList().State == identity.Known:
+			return s.describeEntry(ctx, p.String()) // No entry can be made for a role that does not exist, so the last known list is enough.
+		}
+		return identity.Fact[identity.Entry]{State: identity.Unknown}
+	}
+	return firstDecided(ctx, s.headStart(), byRole, byGuess)
 }
 
 func (s *Session) describeEntry(ctx context.Context, arn string) identity.Fact[identity.Entry] {

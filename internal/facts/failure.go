@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/aws/smithy-go"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -54,6 +56,19 @@ func (s *Session) awsFailure(action string, err error) identity.Failure {
 	if bug, ok := errors.AsType[panicError](err); ok {
 		return Bug(bug.cause)
 	}
+	if isOfTheClock(err) {
+		f.Reason = "AWS rejected the time in the signature for " + action + " (" + f.Code + ")"
+		f.Fix = "Set this machine's clock right: AWS allows it to be only a few minutes off."
+		if f.Code == "RequestExpired" {
+			f.Fix += " If it is right, renew the AWS credentials: EC2 gives this code for expired ones too."
+		}
+		return f
+	}
+	if missing, _ := errors.AsType[credentialsError](err); missing.ssoProfile != "" {
+		f.Reason = fmt.Sprintf("single sign-on gave no AWS credentials for %s (%s)", action, missing.cause)
+		f.Fix = "Log in again: aws sso login --profile " + shellescape.Quote(missing.ssoProfile)
+		return f
+	}
 	checkNetwork := "Try again. If it persists, see that the guard can reach " + strings.ToUpper(service) +
 		" (a NAT gateway or a VPC endpoint)."
 	switch f.Code {
@@ -73,7 +88,7 @@ func (s *Session) awsFailure(action string, err error) identity.Failure {
 		f.Reason = "AWS rejected the credentials for " + action + " (" + f.Code + ")"
 		f.Fix = "Renew the guard's AWS credentials, and see that they are for this partition."
 	case identity.CodeTimeout:
-		f.Reason, f.Fix = fmt.Sprintf("%s timed out after %s", action, s.callTimeout()), checkNetwork
+		f.Reason, f.Fix = fmt.Sprintf("%s timed out after %s", action, s.callTimeout().Round(time.Millisecond)), checkNetwork
 	case identity.CodeUnreachable:
 		f.Reason, f.Fix = action+" could not be sent ("+innermost(err)+")", checkNetwork
 	default:
@@ -81,6 +96,16 @@ func (s *Session) awsFailure(action string, err error) identity.Failure {
 		f.Fix = "Try again in a moment."
 	}
 	return f
+}
+
+// isOfTheClock goes by the message too, since most services give the code of a wrong key for a signature that is out of date.
+func isOfTheClock(err error) bool {
+	answer, ok := errors.AsType[smithy.APIError](err)
+	if !ok {
+		return false
+	}
+	return slices.Contains([]string{"RequestExpired", "RequestInTheFuture", "RequestTimeTooSkewed"}, answer.ErrorCode()) ||
+		strings.HasPrefix(answer.ErrorMessage(), "Signature expired") || strings.HasPrefix(answer.ErrorMessage(), "Signature not yet current")
 }
 
 // kubeFailure words a failed read of Kubernetes. what is a verb and a resource, as in RBAC.
@@ -93,7 +118,7 @@ func (s *Session) kubeFailure(what string, err error) identity.Failure {
 	case apierrors.IsForbidden(err):
 		f.Reason, f.Fix = "Kubernetes refused to "+what, "Give the guard's Kubernetes user the right to "+what+"."
 	case errors.Is(err, context.DeadlineExceeded):
-		f.Reason = fmt.Sprintf("the request to %s timed out after %s", what, s.callTimeout())
+		f.Reason = fmt.Sprintf("the request to %s timed out after %s", what, s.callTimeout().Round(time.Millisecond))
 	default:
 		f.Reason = fmt.Sprintf("the request to %s failed (%s)", what, innermost(err))
 	}

@@ -44,19 +44,18 @@ func roleOf(from *iamtypes.Role) identity.Role {
 	return identity.Role{ARN: aws.ToString(from.Arn), Created: aws.ToTime(from.CreateDate).UTC(), Trust: identity.ParseTrust(document)}
 }
 
-// readProfile reads a profile that the change names, or that is new. Karpenter makes a profile for each class,
-// so of the cached ones only a few are read again: a request's cost must not follow their number.
+// readProfile takes a profile from memory where it may. Karpenter makes one for each class, and a request's cost
+// must not follow their number.
 func (s *Session) readProfile(ctx context.Context, needs []identity.Need) Update {
 	need := needs[0]
-	profile := recall(&s.memory, func(c *identity.Cluster) identity.Fact[identity.Profile] { return c.Profiles[need.Name] })
+	last := recall(&s.memory, func(c *identity.Cluster) identity.Fact[identity.Profile] { return c.Profiles[need.Name] })
+	profile, willDo := remembered(s, last, need.Confirm)
 	var role identity.Role
-	if need.NamedByChange || !s.reusable(profile.ReadAt) || len(s.Roles) > 0 && s.spareProfiles.Add(-1) >= 0 {
-		profile, role = s.profile(ctx, need, profile)
+	if !willDo {
+		profile, role = s.profile(ctx, need, last)
 	}
 	return func(c *identity.Cluster) {
-		if _, read := c.Profiles[need.Name]; !read || need.NamedByChange {
-			c.Profiles[need.Name] = profile
-		}
+		replaceLink(c, c.Profiles, need.Name, profile)
 		// The answer holds the role whole, which spares a call.
 		if p := identity.PrincipalOf(role.ARN); role.Trust.Read && c.Roles[p].State != identity.Known {
 			c.Roles[p] = known(role, profile.ReadAt)

@@ -3,7 +3,6 @@ package facts
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -25,37 +24,28 @@ const (
 
 func (s *Session) readInstances(ctx context.Context, needs []identity.Need) Update {
 	found := make(map[string]identity.Fact[identity.Instance], len(needs))
-	var describe, confirm []string
+	var describe []string
 	s.memory.mu.Lock()
 	for _, need := range needs {
 		last := s.memory.facts.Instances[need.Name]
-		found[need.Name] = last
-		if last.State != identity.Known || !s.reusable(last.ReadAt) {
-			describe = append(describe, need.Name)
-		} else if !last.Value.Ended && s.inQuestion(s.memory.facts.Profiles[strings.ToLower(last.Value.Profile)].Value.RoleARN) {
-			confirm = append(confirm, need.Name)
+		instance, willDo := remembered(s, last, need.Confirm)
+		if !willDo || last.State != identity.Known {
+			instance, describe = last, append(describe, need.Name)
 		}
+		found[need.Name] = instance
 	}
 	s.memory.mu.Unlock()
-
-	// One instance that still runs under a role in question decides the verdict, so the rest need no second look.
-	for len(describe)+len(confirm) > 0 {
-		sample := confirm[:min(maxFilterValues, len(confirm))]
-		s.describeInto(ctx, found, slices.Concat(describe, sample))
-		describe, confirm = nil, confirm[len(sample):]
-		if slices.ContainsFunc(sample, func(id string) bool { return found[id].State == identity.Known && !found[id].Value.Ended }) {
-			break
+	s.describeInto(ctx, found, describe)
+	return func(c *identity.Cluster) {
+		for id, instance := range found {
+			replaceLink(c, c.Instances, id, instance)
 		}
 	}
-	return func(c *identity.Cluster) { maps.Copy(c.Instances, found) }
 }
 
 func (s *Session) describeInto(ctx context.Context, found map[string]identity.Fact[identity.Instance], ids []string) {
 	var mu sync.Mutex
-	turns := make(chan struct{}, concurrentBatches)
-	eachOf(slices.Collect(slices.Chunk(ids, maxFilterValues)), func(_ int, batch []string) {
-		turns <- struct{}{}
-		defer func() { <-turns }()
+	eachOf(slices.Collect(slices.Chunk(ids, maxFilterValues)), concurrentBatches, func(_ int, batch []string) {
 		fetch := func(ctx context.Context) (map[string]identity.Instance, error) { return s.fetchInstances(ctx, batch) }
 		instances, at, err := call(ctx, s, &s.instances, describeInstances, strings.Join(batch, " "), fetch)
 		mu.Lock()
@@ -81,7 +71,10 @@ func (s *Session) describeInto(ctx context.Context, found map[string]identity.Fa
 
 // fetchInstances uses a filter, since naming the IDs fails the whole call if one of them is gone.
 func (s *Session) fetchInstances(ctx context.Context, ids []string) (map[string]identity.Instance, error) {
-	input := &ec2.DescribeInstancesInput{Filters: []ec2types.Filter{{Name: aws.String("instance-id"), Values: ids}}}
+	input := &ec2.DescribeInstancesInput{
+		Filters:                 []ec2types.Filter{{Name: aws.String("instance-id"), Values: ids}},
+		IncludeManagedResources: aws.Bool(true), // EC2 hides Auto Mode's instances by default.
+	}
 	reservations, err := allPages(ctx, ec2.NewDescribeInstancesPaginator(s.aws.ec2, input),
 		func(page *ec2.DescribeInstancesOutput) []ec2types.Reservation { return page.Reservations })
 	if err != nil {

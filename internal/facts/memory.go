@@ -93,6 +93,19 @@ func (s *Session) reusable(readAt time.Time) bool {
 	return !readAt.IsZero() && s.Arrived.Sub(readAt) < s.Reuse
 }
 
-func (s *Session) inQuestion(roleARN string) bool {
-	return roleARN != "" && slices.Contains(s.Roles, identity.PrincipalOf(roleARN))
+// remembered returns a fact from memory, marked if it is from before the session's change arrived.
+// It returns false if the fact must be read again: it is too old, or it is so marked and is to be confirmed.
+func remembered[T any](s *Session, fact identity.Fact[T], confirm bool) (identity.Fact[T], bool) {
+	fact.Remembered = fact.ReadAt.Before(s.Arrived)
+	return fact, s.reusable(fact.ReadAt) && (!confirm || !fact.Remembered)
+}
+
+// replaceLink puts a link in a cluster, and notes if the remembered one that it replaces was wrong.
+func replaceLink[T comparable](c *identity.Cluster, links map[string]identity.Fact[T], key string, link identity.Fact[T]) {
+	old := links[key]
+	if link.Remembered && old.State != identity.NotRead {
+		return // A read that confirms it has come first.
+	}
+	c.MemoryWasWrong = c.MemoryWasWrong || old.Remembered && (old.State != link.State || old.Value != link.Value)
+	links[key] = link
 }

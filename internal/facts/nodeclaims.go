@@ -60,7 +60,7 @@ func (o *claimObject) claim(kind string) (identity.NodeClaim, bool) {
 
 func (s *Session) nodeClaims(ctx context.Context) identity.Fact[[]identity.NodeClaim] {
 	lists := make([]identity.Fact[[]identity.NodeClaim], len(claimKinds))
-	eachOf(claimKinds, func(i int, kind *objects.Kind) {
+	eachOf(claimKinds, readsAtOnce, func(i int, kind *objects.Kind) {
 		items, _, err := listCustom[claimObject](ctx, s.kube, kind)
 		lists[i] = known([]identity.NodeClaim{}, time.Now())
 		if err != nil {

@@ -1,10 +1,8 @@
 package facts
 
 import (
-	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,10 +15,10 @@ import (
 
 // Reader reads one live cluster, and remembers what it last knew of it.
 type Reader struct {
-	name   string
-	aws    *AWS
-	kube   kubernetes.Interface
-	parser *Parser
+	name    string
+	clients *AWS
+	kube    kubernetes.Interface
+	parser  *Parser
 	// authority is the CA of the API server, if that is sure to be an EKS cluster's own.
 	authority []byte
 	memory    memory
@@ -28,18 +26,21 @@ type Reader struct {
 	started   time.Time
 	// watch is nil unless Watch has been called.
 	watch *watcher
+	// entrySearches counts the searches under way for entries that the last known list does not have.
+	entrySearches atomic.Int32
 
-	infos     shared[*ekstypes.Cluster]
-	names     shared[[]string]
-	entries   shared[identity.Entry]
-	policies  shared[[]identity.Policy]
-	groups    shared[identity.Group]
-	roles     shared[identity.Role]
-	instances shared[map[string]identity.Instance]
-	keys      shared[identity.KMSKey]
-	texts     shared[string]
-	awsAuths  shared[*identity.AWSAuth]
-	classes   shared[classList]
+	infos      shared[*ekstypes.Cluster]
+	names      shared[[]string]
+	entryLists shared[map[identity.Principal]string]
+	entries    shared[identity.Entry]
+	policies   shared[[]identity.Policy]
+	groups     shared[identity.Group]
+	roles      shared[identity.Role]
+	instances  shared[map[string]identity.Instance]
+	keys       shared[identity.KMSKey]
+	texts      shared[string]
+	awsAuths   shared[*identity.AWSAuth]
+	classes    shared[classList]
 }
 
 // NewReader returns a reader of the named cluster. It contacts nothing yet.
@@ -50,8 +51,8 @@ func NewReader(name string, clients *AWS, config *rest.Config) (*Reader, error) 
 	if err != nil {
 		return nil, fmt.Errorf("setting up the Kubernetes client: %w", err)
 	}
-	r := &Reader{name: name, aws: clients, kube: kube, parser: NewParser(), authority: eksAuthority(config), started: time.Now()}
-	r.memory.facts = identity.NewCluster(name, clients.Region, time.Time{})
+	r := &Reader{name: name, clients: clients, kube: kube, parser: NewParser(), authority: eksAuthority(config), started: time.Now()}
+	r.memory.facts = identity.NewCluster(name, clients.brief.region, time.Time{})
 	r.memory.groups = map[string]identity.Fact[identity.Group]{}
 	return r, nil
 }
@@ -67,107 +68,3 @@ func eksAuthority(config *rest.Config) []byte {
 
 // Parser returns the parser of aws-auth that the reader shares with its callers.
 func (r *Reader) Parser() *Parser { return r.parser }
-
-// Options say how fresh a session's facts must be. The mode, entries, roles and lists are always read anew.
-type Options struct {
-	// Arrived is the moment after which those reads must begin.
-	Arrived time.Time
-	// Timeout bounds the whole session. If it is zero, only each call is bounded.
-	Timeout time.Duration
-	// Reuse is how old a cached node group, instance or profile may be, unless it leads to one of Roles.
-	Reuse time.Duration
-	Roles []identity.Principal
-	// Background sessions yield to others under the rate limit.
-	Background bool
-}
-
-// Session is one round of reading, for one verdict. It is a [Source].
-type Session struct {
-	*Reader
-	Options
-	slots chan struct{}
-	// spareProfiles counts down the cached profiles that may be read again though nothing points to them.
-	spareProfiles atomic.Int32
-	// timedOut has the services that have stopped answering, so that a long session does not wait on each call.
-	timedOut sync.Map
-}
-
-const (
-	concurrentCalls = 16
-	spareProfiles   = 5
-)
-
-// Session starts a round of reading.
-func (r *Reader) Session(options Options) *Session {
-	s := &Session{Reader: r, Options: options, slots: make(chan struct{}, concurrentCalls)}
-	s.spareProfiles.Store(spareProfiles)
-	return s
-}
-
-// Cluster returns a cluster of which nothing has been read yet.
-func (s *Session) Cluster() *identity.Cluster {
-	return identity.NewCluster(s.name, s.aws.Region, s.Arrived)
-}
-
-func (s *Session) callTimeout() time.Duration {
-	if s.Timeout > 0 {
-		return min(s.Timeout, callTimeout)
-	}
-	return callTimeout
-}
-
-// Read implements [Source].
-func (s *Session) Read(ctx context.Context, needs []identity.Need) Update {
-	if s.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, s.Arrived.Add(s.Timeout))
-		defer cancel()
-	}
-	if s.Background {
-		ctx = context.WithValue(ctx, backgroundKey{}, true)
-	}
-	return readerFor(needs[0].Kind).read(s, ctx, needs)
-}
-
-// call makes, or shares in, one read of AWS. action is its IAM action.
-func call[T any](
-	ctx context.Context, s *Session, reads *shared[T], action, key string, fetch func(context.Context) (T, error),
-) (T, time.Time, error) {
-	service, _, _ := strings.Cut(action, ":")
-	select {
-	case s.slots <- struct{}{}:
-		defer func() { <-s.slots }()
-	case <-ctx.Done():
-	}
-	if _, down := s.timedOut.Load(service); down {
-		var none T
-		return none, time.Time{}, context.DeadlineExceeded
-	}
-	asked := time.Now()
-	value, at, err := reads.read(ctx, s.Arrived, action+" "+key, fetch)
-	// A shared read may end sooner, at the deadline of a request, which says little about the service.
-	if s.Timeout == 0 && ctx.Err() == nil && errorCode(err) == identity.CodeTimeout && time.Since(asked) > callTimeout/2 {
-		s.timedOut.Store(service, true)
-	}
-	return value, at, err
-}
-
-// eachOf runs do for every item side by side. A panic in one is raised again in the caller.
-func eachOf[T any](items []T, do func(int, T)) {
-	var running sync.WaitGroup
-	var cause atomic.Pointer[string]
-	for i, item := range items {
-		running.Go(func() {
-			defer func() {
-				if p := recover(); p != nil {
-					cause.Store(new(fmt.Sprint(p)))
-				}
-			}()
-			do(i, item)
-		})
-	}
-	running.Wait()
-	if cause.Load() != nil {
-		panic(*cause.Load())
-	}
-}

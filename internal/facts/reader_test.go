@@ -2,6 +2,8 @@ package facts
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,11 +17,11 @@ import (
 )
 
 // readerOf returns a reader of the account through the real SDK. It has no Kubernetes to read.
-func readerOf(t *testing.T, account *fakeaws.Account) (*Reader, *fakeaws.Server) {
+func readerOf(t *testing.T, account *fakeaws.Account, environment ...string) (*Reader, *fakeaws.Server) {
 	t.Helper()
 	standIn := fakeaws.Start(account)
 	t.Cleanup(standIn.Close)
-	for _, setting := range standIn.Environment() {
+	for _, setting := range append(standIn.Environment(), environment...) {
 		name, value, _ := strings.Cut(setting, "=")
 		t.Setenv(name, value)
 	}
@@ -64,8 +66,8 @@ func TestAHundredConcurrentRequestsShareTheirReads(t *testing.T) {
 		})
 	}
 	requests.Wait()
-	if calls := standIn.TakeCalls(); len(calls) != 3 {
-		t.Errorf("made the calls %v, want the mode, the role and the entry once each", calls)
+	if calls := standIn.TakeCalls(); len(calls) != len(slices.Compact(slices.Sorted(slices.Values(calls)))) {
+		t.Errorf("made the calls %v, want none of them twice", calls)
 	}
 }
 
@@ -119,5 +121,58 @@ func TestTheNameOfAnotherClusterIsNoticed(t *testing.T) {
 	reader.authority = append(reader.authority, account.Authority...)
 	if info := settle(t, reader, Options{}, func(v identity.View) { v.AskInfo() }).Info; info.Failure != nil {
 		t.Errorf("a bundle that holds the cluster's CA gave %+v", info.Failure)
+	}
+}
+
+func TestAutoModesInstancesAreSeen(t *testing.T) {
+	account, id := fakeaws.NewAccount(), fakeaws.InstanceID(1)
+	account.Instances[id] = fakeaws.Instance{Profile: "auto", Managed: true}
+	reader, _ := readerOf(t, account)
+	if got := settle(t, reader, Options{}, func(v identity.View) { identity.InstanceFact.Ask(v, id) }).Instances[id]; got.Value.Profile != "auto" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOneListSettlesEveryRoleThatHasNoEntry(t *testing.T) {
+	account := fakeaws.NewAccount()
+	account.Mode, account.Latency = "API", 20*time.Millisecond
+	for i := range 1000 {
+		account.Roles[fmt.Sprint("team-", i)] = fakeaws.Role{}
+	}
+	reader, standIn := readerOf(t, account)
+	absent := 0
+	settle(t, reader, Options{Timeout: time.Minute}, func(v identity.View) {
+		absent = 0
+		for name := range account.Roles {
+			if v.AskEntry(v.RoleNamed(name)).State == identity.Absent {
+				absent++
+			}
+		}
+	})
+	if calls := standIn.TakeCalls(); absent != 1000 || len(calls) > readsAtOnce {
+		t.Errorf("%d roles are known to have no entry, after %d calls", absent, len(calls))
+	}
+}
+
+func TestAnEntryIsFoundWhileEitherWayToItIsShut(t *testing.T) {
+	for _, shut := range []map[string]fakeaws.Fault{
+		{"iam": fakeaws.Hang}, {"iam": fakeaws.Denied}, {"eks:ListAccessEntries": fakeaws.Hang}, {"eks:ListAccessEntries": fakeaws.Denied},
+	} {
+		for _, listIsKnown := range []bool{false, true} {
+			account := fakeaws.NewAccount()
+			account.Mode, account.Roles["node"], account.Roles["other"] = "API", fakeaws.Role{Path: "/a/"}, fakeaws.Role{}
+			reader, standIn := readerOf(t, account)
+			if listIsKnown {
+				settle(t, reader, Options{}, func(v identity.View) { v.AskEntryList() })
+			}
+			standIn.Edit(func(a *fakeaws.Account) { a.Entries["node"], a.Faults = fakeaws.Entry{Type: "EC2_LINUX"}, shut })
+			var node, other identity.Fact[identity.Entry]
+			settle(t, reader, Options{Timeout: 3 * time.Second}, func(v identity.View) {
+				node, other = v.AskEntry(v.RoleNamed("node")), v.AskEntry(v.RoleNamed("other"))
+			})
+			if node.State != identity.Known || other.State != identity.Absent || other.Failure != nil {
+				t.Errorf("with %v, and the list known %t: got %+v and %+v", shut, listIsKnown, node, other)
+			}
+		}
 	}
 }

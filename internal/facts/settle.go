@@ -3,6 +3,7 @@ package facts
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -18,38 +19,38 @@ type Source interface {
 	Read(ctx context.Context, needs []identity.Need) Update
 }
 
-// gather is how long the driver waits for more answers before it asks the core again.
-const gather = 10 * time.Millisecond
+const (
+	// gather is how long the driver waits for more answers before it asks the core again.
+	gather = 10 * time.Millisecond
+	// readsAtOnce is the limit for each kind of fact, so that a slow service holds up no other.
+	readsAtOnce = 50
+)
 
-// Settle calls evaluate, reads the facts that it needs into the cluster, and repeats until it needs no more.
-// Reads run side by side, and a slow one holds up only those that depend on it.
+// Settle calls evaluate, reads the facts that it needs into the cluster, and repeats until it needs no more,
+// or the context is cancelled. Reads run side by side, and a slow one holds up only those that depend on it.
+// It does not wait for a read that evaluate has stopped asking for.
 func Settle(ctx context.Context, cluster *identity.Cluster, source Source, evaluate func() []identity.Need) {
-	asked, updates, pending := map[identity.Need]bool{}, make(chan Update), 0
-	abandoned := make(chan struct{})
-	defer close(abandoned)
-	for {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	d := &driver{
+		source: source, answers: make(chan answer), ended: make(chan struct{}),
+		asked: map[identity.Need]bool{}, running: map[identity.FactKind]int{},
+	}
+	defer close(d.ended)
+	for !errors.Is(ctx.Err(), context.Canceled) {
 		started := time.Now()
-		for _, job := range jobs(evaluate(), asked) {
-			pending++
-			go func() {
-				select {
-				case updates <- readSafely(ctx, source, job):
-				case <-abandoned:
-				}
-			}()
-		}
-		if pending == 0 {
+		needs := evaluate()
+		d.enqueue(ctx, needs)
+		if len(needs) == 0 || d.pending == 0 {
 			return
 		}
-		// Waiting in proportion to the evaluation keeps a large audit from spending its time on repeats.
-		wait := max(gather, 4*time.Since(started))
-		(<-updates)(cluster)
-		pending--
-		for enough := time.After(wait); pending > 0 && enough != nil; {
+		// Waiting in proportion to the evaluation keeps a large change from spending its time on repeats.
+		wait := max(gather, 2*time.Since(started))
+		d.take(ctx, <-d.answers, cluster)
+		for enough := time.After(wait); d.pending > 0 && enough != nil; {
 			select {
-			case update := <-updates:
-				update(cluster)
-				pending--
+			case next := <-d.answers:
+				d.take(ctx, next, cluster)
 			case <-enough:
 				enough = nil
 			}
@@ -57,25 +58,64 @@ func Settle(ctx context.Context, cluster *identity.Cluster, source Source, evalu
 	}
 }
 
-// jobs splits the needs not yet asked for into reads.
-func jobs(needs []identity.Need, asked map[identity.Need]bool) [][]identity.Need {
-	var all [][]identity.Need
-	batchOf := map[identity.FactKind]int{}
-	for _, need := range needs {
-		if asked[need] {
-			continue
+// driver runs the reads of one call of Settle.
+type driver struct {
+	source  Source
+	answers chan answer
+	ended   chan struct{}
+
+	asked map[identity.Need]bool
+	// queued has the needs of the last evaluation that wait for a read of their kind to end.
+	queued  map[identity.FactKind][]identity.Need
+	running map[identity.FactKind]int
+	pending int
+}
+
+type answer struct {
+	kind   identity.FactKind
+	update Update
+}
+
+func (d *driver) enqueue(ctx context.Context, needs []identity.Need) {
+	d.queued = map[identity.FactKind][]identity.Need{}
+	for _, bestEffort := range []bool{false, true} {
+		for _, need := range needs {
+			if need.BestEffort == bestEffort && !d.asked[need] {
+				d.queued[need.Kind] = append(d.queued[need.Kind], need)
+			}
 		}
-		asked[need] = true
-		if batch, open := batchOf[need.Kind]; open {
-			all[batch] = append(all[batch], need)
-			continue
-		}
-		if readerFor(need.Kind).manyAtOnce {
-			batchOf[need.Kind] = len(all)
-		}
-		all = append(all, []identity.Need{need})
 	}
-	return all
+	for kind := range d.queued {
+		d.startReads(ctx, kind)
+	}
+}
+
+func (d *driver) startReads(ctx context.Context, kind identity.FactKind) {
+	for len(d.queued[kind]) > 0 && d.running[kind] < readsAtOnce {
+		needs := d.queued[kind]
+		if !readerFor(kind).manyAtOnce {
+			needs = needs[:1]
+		}
+		d.queued[kind] = d.queued[kind][len(needs):]
+		for _, need := range needs {
+			d.asked[need] = true
+		}
+		d.running[kind]++
+		d.pending++
+		go func() {
+			select {
+			case d.answers <- answer{kind, readSafely(ctx, d.source, needs)}:
+			case <-d.ended:
+			}
+		}()
+	}
+}
+
+func (d *driver) take(ctx context.Context, a answer, cluster *identity.Cluster) {
+	a.update(cluster)
+	d.running[a.kind]--
+	d.pending--
+	d.startReads(ctx, a.kind)
 }
 
 func readSafely(ctx context.Context, source Source, needs []identity.Need) (update Update) {

@@ -75,3 +75,38 @@ func TestAPanicInAReadMakesItsFactUnknown(t *testing.T) {
 		t.Errorf("got %+v", cluster.Info)
 	}
 }
+
+func TestASharedReadLastsAsLongAsItsLastCallerWaits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var reads shared[string]
+		var cancelled atomic.Bool
+		arrived := time.Now()
+		read := func(key string, timeout time.Duration) (string, error) {
+			ctx, cancel := context.WithTimeout(t.Context(), timeout)
+			defer cancel()
+			value, _, err := reads.read(ctx, arrived, key, func(ctx context.Context) (string, error) {
+				select {
+				case <-time.After(3 * time.Second):
+					return "read", nil
+				case <-ctx.Done():
+					cancelled.Store(true)
+					return "", ctx.Err()
+				}
+			})
+			return value, err
+		}
+		go func() { _, _ = read("shared", time.Second) }()
+		synctest.Wait()
+		if got, err := read("shared", time.Minute); got != "read" || cancelled.Load() {
+			t.Errorf("the caller with more time got %q, %v", got, err)
+		}
+		_, err := read("alone", time.Second)
+		synctest.Wait()
+		if !errors.Is(err, context.DeadlineExceeded) || !cancelled.Load() {
+			t.Errorf("a read that no one waits for goes on, after %v", err)
+		}
+		if got, err := read("alone", time.Minute); got != "read" {
+			t.Errorf("a later caller got the abandoned read: %q, %v", got, err)
+		}
+	})
+}

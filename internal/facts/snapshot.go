@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
@@ -62,6 +61,9 @@ func EncodeSnapshot(cluster *identity.Cluster) ([]byte, error) {
 	maps.DeleteFunc(saved.Roles, func(p identity.Principal, _ identity.Fact[identity.Role]) bool {
 		return p.Account == identity.UnknownAccount
 	})
+	// An empty list is written out, since one that is missing is taken for damage.
+	saved.Classes.Value, saved.NodeGroups.Value = notNil(saved.Classes.Value), notNil(saved.NodeGroups.Value)
+	saved.Nodes.Value = notNil(saved.Nodes.Value)
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetIndent("", "  ")
@@ -69,6 +71,8 @@ func EncodeSnapshot(cluster *identity.Cluster) ([]byte, error) {
 	err := encoder.Encode(snapshot{SnapshotKind, snapshotVersion, &saved})
 	return data.Bytes(), err
 }
+
+func notNil[T any](list []T) []T { return append([]T{}, list...) }
 
 // DecodeSnapshot reads a snapshot. Its facts are to be completed from [SnapshotSource].
 func DecodeSnapshot(data []byte) (*identity.Cluster, error) {
@@ -87,27 +91,15 @@ func DecodeSnapshot(data []byte) (*identity.Cluster, error) {
 		return nil, fmt.Errorf("its format is version %d, and this release reads version %d; upgrade eks-auth-guard",
 			head.Version, snapshotVersion)
 	}
-	saved := snapshot{Cluster: identity.NewCluster("", "", time.Time{})}
+	var saved snapshot
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return nil, fmt.Errorf("the snapshot is damaged: %w", err)
 	}
-	c := saved.Cluster
-	if saved.Version < 1 || !namesItsCluster(c) || !hasItsTables(c) {
-		return nil, errors.New("the snapshot is damaged: it lacks its version, the cluster's name, mode or account, or one of its tables")
+	if lacks := saved.lacks(); lacks != "" {
+		return nil, fmt.Errorf("the snapshot is damaged: it lacks %s; make a new one with: eks-auth-guard snapshot > FILE", lacks)
 	}
-	return c, nil
-}
-
-func namesItsCluster(c *identity.Cluster) bool {
-	if c == nil || c.Name == "" || c.Info.State != identity.Known {
-		return false
-	}
-	return c.Info.Value.Mode.Rank() >= 0 && identity.IsAccount(c.Info.Value.Account)
-}
-
-// hasItsTables reports whether no table of facts is null. One that the file leaves out is empty.
-func hasItsTables(c *identity.Cluster) bool {
-	return !slices.ContainsFunc(identity.FactKinds(), func(kind identity.FactKind) bool { return !kind.HasPlaceIn(c) })
+	saved.Cluster.Prepare()
+	return saved.Cluster, nil
 }
 
 // SnapshotSource is the [Source] of what a snapshot does not hold: all of it is unknown.

@@ -16,6 +16,8 @@ type Finding struct {
 	Severity Severity
 	Message  string
 	Fix      fix.Fix
+	// FindFix, if set, gives the fix that is to replace Fix. It takes trials and further facts, which must not hold up the verdict.
+	FindFix func() fix.Fix
 	// Role is the name of the role concerned, if there is just one.
 	Role     string
 	Location identity.Source
@@ -44,6 +46,22 @@ func (f *Finding) Statement() string {
 	return phrase.Printable(f.Message + " Not denied, because " + f.Exemption.Reason + ".")
 }
 
+// WithOneModeSwitch returns the findings as one report shows them: of the fixes that set the mode, only the first does.
+func WithOneModeSwitch(findings []Finding) []Finding {
+	findings, switched := slices.Clone(findings), false
+	for i := range findings {
+		f := &findings[i]
+		switch {
+		case !f.Fix.SwitchesMode():
+		case switched:
+			f.Fix = f.Fix.AfterModeSwitch()
+		default:
+			switched = true
+		}
+	}
+	return findings
+}
+
 // FixAt returns the fix of one finding in a list, and does not repeat that of the finding before it.
 func FixAt(findings []Finding, i int) string {
 	if i == 0 {
@@ -60,6 +78,8 @@ const (
 	Allow Verdict = "allow"
 	Warn  Verdict = "warn"
 	Deny  Verdict = "deny"
+	// NoVerdict is for bad input, and for a failed read that the verdict needs.
+	NoVerdict Verdict = "unknown"
 )
 
 // VerdictOf returns the verdict that the findings add up to.

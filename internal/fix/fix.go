@@ -4,6 +4,7 @@ package fix
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
@@ -48,7 +49,19 @@ func WithEntriesEnabled(c *compare.Comparison, f Fix) Fix {
 	if c.Options().NewCluster || c.Before().AskMode() != identity.ModeConfigMap {
 		return f
 	}
-	f.Text = "First set the authentication mode to API_AND_CONFIG_MAP, which cannot be undone. " + f.Text
+	f.Text = switchFirst + f.Text
 	f.Steps = slices.Concat([]Step{SetMode{identity.ModeBoth}}, f.Steps)
+	return f
+}
+
+const switchFirst = "First set the authentication mode to API_AND_CONFIG_MAP, which cannot be undone. "
+
+// SwitchesMode reports whether the fix begins by setting the authentication mode.
+func (f Fix) SwitchesMode() bool { return len(f.Steps) > 0 && f.Steps[0] == SetMode{identity.ModeBoth} }
+
+// AfterModeSwitch returns such a fix as it is to follow another, since EKS refuses to set the mode that a cluster has.
+func (f Fix) AfterModeSwitch() Fix {
+	f.Text = strings.Replace(f.Text, switchFirst, "First set the authentication mode to API_AND_CONFIG_MAP, as an earlier fix shows. ", 1)
+	f.Steps = f.Steps[1:]
 	return f
 }

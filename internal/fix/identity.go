@@ -47,14 +47,22 @@ func (r remedy) choose() Fix {
 		return r.undo()
 	case r.usedByPeople():
 		return r.leaveToPeople()
-	case r.lead.Faults&identity.NoTrust != 0 && r.c.After().AskRole(r.role).Value.Trust.People:
+	case r.excludesEC2() && r.c.After().AskRole(r.role).Value.Trust.People:
 		return r.separateRole("it is for people or other roles, who would become nodes")
+	case r.excludesEC2():
+		f := r.separateRole("EC2 cannot assume it, and whatever can would become a node")
+		f.Text += " If it is meant for nodes, correct its trust policy first, and check again."
+		return f
 	case r.holdsLastAdministrator():
 		return r.separateRole("no nodes are seen to use it, and it has the only administrator's access that is visible")
 	case r.needsEntry():
 		return r.withEntry()
 	}
 	return r.withMapping()
+}
+
+func (r remedy) excludesEC2() bool {
+	return slices.ContainsFunc(r.b.Pairs, func(p compare.Pair) bool { return p.After.Faults&identity.NoTrust != 0 })
 }
 
 // needsEntry reports whether the fix is an access entry, and not an item in aws-auth.
@@ -91,11 +99,12 @@ func (r remedy) undo() Fix {
 	}
 	old := before.Identity.Mapping
 	keep := PutMapping{identity.NewMapping(old.ARN, old.Username, old.Groups, identity.Source{})}
+	keep.Mapping.ARNField = old.FieldOfARN()
 	if r.b.Cause == identity.MappingOverridden {
 		place := r.lead.Identity.Mapping.Place()
-		return New("Remove the item at "+place+"; whoever it is for needs a separate role. Keep only this one:", keep)
+		return New("Remove the mapping at "+place+"; whoever it is for needs a separate role. Keep only this one:", keep)
 	}
-	return New("Keep the role's item in mapRoles as it was, until no node uses the role:", keep)
+	return New("Keep the role's item in "+old.Key()+" as it was, until no node uses the role:", keep)
 }
 
 func keepEntry(before *identity.Assessment) Fix {

@@ -47,7 +47,7 @@ func (r remedy) replaceMappingText(old *identity.Mapping) string {
 	if !old.ForNodes() && len(old.Groups) > 0 {
 		takes = "This takes " + phrase.List(old.Groups) + " from the role."
 	}
-	replace := "Replace the role's item at " + old.Place() + r.whereToEdit() + " with this:"
+	replace := "Replace the role's mapping at " + old.Place() + r.whereToEdit() + " with this:"
 	if len(r.c.After().AWSAuth.Value.MappingsOf(r.role)) > 1 {
 		replace = "Replace all the role's items in aws-auth" + r.whereToEdit() + " with this one:"
 	}

@@ -3,6 +3,7 @@ package fix
 import (
 	"slices"
 
+	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
@@ -80,9 +81,16 @@ func (r remedy) coveredByAWSAuth() bool {
 // workingConsumer returns one that works under the role as things stand, or nil.
 func (r remedy) workingConsumer() *identity.Consumer {
 	for _, consumer := range r.c.InventoryBefore().Using(r.role) {
-		if r.c.Current().Assess(consumer).Health() == identity.Working && !consumer.Leaving {
+		works := r.c.Current().Assess(consumer).Health() == identity.Working
+		if works && !consumer.Leaving && !r.ownsBrokenNodes(consumer) {
 			return consumer
 		}
 	}
 	return nil
+}
+
+// ownsBrokenNodes reports whether the broken Nodes are a group's or a class's own. It then only seems to work,
+// because its custom image hides what they need.
+func (r remedy) ownsBrokenNodes(consumer *identity.Consumer) bool {
+	return slices.ContainsFunc(r.b.Pairs, func(p compare.Pair) bool { return len(p.After.Nodes) > 0 && consumer.Launched(p.After.Nodes[0]) })
 }

@@ -24,7 +24,7 @@ type Principal struct {
 // Key returns the principal's key, which is zero for such a word.
 func (p Principal) Key() identity.Principal { return identity.PrincipalOf(p.ARN) }
 
-// SetMode sets the authentication mode, and waits for the cluster.
+// SetMode sets the authentication mode, and waits until that is done.
 type SetMode struct{ Mode identity.Mode }
 
 func (s SetMode) addTo(c *identity.Change) []identity.Step {
@@ -69,7 +69,7 @@ func (s AssociatePolicy) addTo(c *identity.Change) []identity.Step {
 type PutMapping struct{ Mapping *identity.Mapping }
 
 func (s PutMapping) addTo(c *identity.Change) []identity.Step {
-	removal := add(&c.AWSAuth, identity.AWSAuthEdit{Op: identity.Unmap, Role: s.Mapping.Target.Principal})
+	removal := add(&c.AWSAuth, identity.AWSAuthEdit{Op: identity.Unmap, Roles: []identity.Principal{s.Mapping.Target.Principal}})
 	return append(removal, add(&c.AWSAuth, identity.AWSAuthEdit{Op: identity.Append, Mapping: s.Mapping})...)
 }
 
@@ -80,8 +80,11 @@ func (s RemoveMapping) addTo(c *identity.Change) []identity.Step {
 	return add(&c.AWSAuth, identity.AWSAuthEdit{Op: identity.Unmap, Mapping: s.Mapping})
 }
 
-// RemoveAllowUntil takes that annotation off aws-auth.
-type RemoveAllowUntil struct{ unmodelled }
+// RemoveAllowUntil takes that annotation off a node class or, if Class is nil, off aws-auth.
+type RemoveAllowUntil struct {
+	unmodelled
+	Class *identity.NodeClass
+}
 
 // SetClassRole sets a node class's spec.role.
 type SetClassRole struct {

@@ -7,8 +7,9 @@ func (r remedy) harmedBy(f Fix) *identity.Consumer {
 	if len(f.Steps) == 0 {
 		return nil
 	}
-	change, now := f.Change(), r.c.Current()
-	fixed := r.c.After().With(change).View
+	change := f.Change()
+	now, after := r.c.Current().Only(r.role, r.c.InventoryBefore()), r.c.After().Only(r.role, r.c.InventoryAfter())
+	fixed := after.With(change).View
 	for _, p := range r.b.Pairs {
 		if p.After.Kind != identity.KindMapping && fixed.Assess(p.After.Consumer).Faults&identity.IdentityFaults != 0 {
 			return p.After.Consumer
@@ -18,7 +19,7 @@ func (r remedy) harmedBy(f Fix) *identity.Consumer {
 	if hybrid != nil && gainsFault(hybrid, now, fixed) {
 		return hybrid
 	}
-	victim := firstToGainFault(r.c.InventoryAfter().Using(r.role), r.c.After(), fixed)
+	victim := firstToGainFault(r.c.InventoryAfter().Using(r.role), after, fixed)
 	if victim != nil || r.c.IsAudit() {
 		return victim
 	}

@@ -33,7 +33,7 @@ func (v View) assessRole(a *Assessment) {
 	if a.Kind == KindMapping {
 		return
 	}
-	role := v.AskRole(a.Role)
+	role := v.BestEffort().AskRole(a.Role)
 	if a.Class != nil {
 		a.FailedReads.Add(role.bestEffort()...)
 	}
@@ -47,7 +47,7 @@ func (v View) assessRole(a *Assessment) {
 
 func (v View) assessKeys(a *Assessment) {
 	for _, name := range a.Class.VolumeKeys {
-		key := v.AskKMSKey(name)
+		key := v.BestEffort().AskKMSKey(name)
 		a.FailedReads.Add(key.bestEffort()...)
 		if key.Decided() && (!key.Value.Symmetric || !key.Value.Enabled()) {
 			a.Problems = append(a.Problems, Problem{Cause: VolumeKey, Faults: BadKey, Key: name})
@@ -90,9 +90,11 @@ func (v View) nearestMapping(role Principal) *Mapping {
 	if mappings := v.AWSAuth.Value.MappingsOf(role); len(mappings) > 0 {
 		return mappings[len(mappings)-1]
 	}
-	for _, m := range v.AWSAuth.Value.WithInvalidARN() {
-		if strings.EqualFold(m.MeantName(), role.Name) {
-			return m
+	for _, section := range v.AWSAuth.Value.Lists() {
+		for _, m := range section.Named(role.Name) {
+			if m.Target.IsZero() {
+				return m
+			}
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package identity
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -45,6 +46,9 @@ func (a *AWSAuth) Section(key string) *Section {
 	}
 	return a.Sections[key]
 }
+
+// Has reports whether data has a key.
+func (a *AWSAuth) Has(key string) bool { return a.Section(key) != &noSection }
 
 // AllowUntilValue returns the value of allow-until, or "".
 func (a *AWSAuth) AllowUntilValue() string {
@@ -110,6 +114,21 @@ func (a *AWSAuth) Misspelled(key string) *Section {
 	return nil
 }
 
+// only returns aws-auth with no items but those that bear on one principal.
+func (a *AWSAuth) only(p Principal) *AWSAuth {
+	if a == nil {
+		return nil
+	}
+	narrow := *a
+	narrow.Sections = maps.Clone(a.Sections)
+	for _, s := range a.Lists() {
+		if a.Has(s.Key) {
+			narrow.Sections[s.Key] = s.with(s.Named(p.Name))
+		}
+	}
+	return &narrow
+}
+
 // changedSince returns the principals whose mappings mean something else than they did in old.
 func (a *AWSAuth) changedSince(old *AWSAuth, partition string) []Principal {
 	var changed []Principal
@@ -167,6 +186,9 @@ func (a *AWSAuth) UnmarshalJSON(data []byte) error {
 	var saved savedAWSAuth
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return err
+	}
+	if saved.Data == nil {
+		return errors.New("aws-auth has no data")
 	}
 	texts := map[string]string{}
 	for key, lines := range saved.Data {

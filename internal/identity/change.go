@@ -86,7 +86,7 @@ const (
 	Append
 	// AppendIfNew does the same unless the ARN is already mapped.
 	AppendIfNew
-	// Unmap removes every line that names Role, and those that are the same as Mapping.
+	// Unmap removes every line that names one of Roles, and those that are the same as Mapping.
 	Unmap
 )
 
@@ -96,7 +96,7 @@ type AWSAuthEdit struct {
 	Object  *AWSAuth
 	Remove  []string
 	Mapping *Mapping
-	Role    Principal
+	Roles   []Principal
 	Source  Source
 	// Stored is aws-auth as it stands, where the edit comes with it, as an admission request does.
 	Stored Fact[*AWSAuth]
@@ -177,21 +177,4 @@ func PrincipalOf(arn string) Principal {
 		return parsed.Principal
 	}
 	return Principal{}
-}
-
-// StoredClass returns a changed class as it stands before the change.
-func (v View) StoredClass(change *ClassChange) Fact[NodeClass] {
-	if change.Stored.State != NotRead {
-		return change.Stored
-	}
-	classes := ClassesFact.Ask(v)
-	for _, class := range classes.Value {
-		if class.Is(&change.Class) {
-			return Is(class)
-		}
-	}
-	if classes.State == Known {
-		return None[NodeClass]()
-	}
-	return Fact[NodeClass]{State: classes.State, Failure: classes.Failure}
 }

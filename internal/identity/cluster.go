@@ -38,6 +38,9 @@ type Cluster struct {
 
 	Symptoms
 
+	// MemoryWasWrong is set once a remembered fact has proved to be out of date.
+	MemoryWasWrong bool `json:"-"`
+
 	// leavingClasses are the classes that a change deletes, whose nodes will be drained.
 	leavingClasses []string
 	// plannedRoles are laid over Roles as they are asked for, since a plan may hold thousands that nothing here uses.
@@ -47,10 +50,15 @@ type Cluster struct {
 // NewCluster returns a cluster of which nothing has been read.
 func NewCluster(name, region string, now time.Time) *Cluster {
 	c := &Cluster{Name: name, Region: region, ReadAt: now}
+	c.Prepare()
+	return c
+}
+
+// Prepare makes each table of facts that the cluster does not have, as one from an older snapshot may not.
+func (c *Cluster) Prepare() {
 	for _, kind := range factKinds {
 		kind.prepare(c)
 	}
-	return c
 }
 
 // Partition returns the cluster's partition, going by its region if EKS has not said.

@@ -37,6 +37,7 @@ type Consumer struct {
 	Source  Source
 
 	Class *NodeClass
+	Group *Group
 	// Nodes are running nodes that are alike in all that matters here.
 	Nodes []*Node
 	// Mappings are the node mappings that speak for the role.
@@ -71,10 +72,16 @@ func (c *Consumer) Where() Source {
 	return c.Source
 }
 
+// Launched reports whether a Node is labelled as this group's or this class's own.
+func (c *Consumer) Launched(node *Node) bool {
+	return c.Kind == KindNodeGroup && node.Group == c.Name || c.Class != nil && node.Class == c.Name
+}
+
 // AlteredFrom reports whether something that decides the consumer's identity differs from before.
 func (c *Consumer) AlteredFrom(old *Consumer) bool {
 	if c.Kind == KindMapping {
-		return slices.ContainsFunc(c.Mappings, func(m *Mapping) bool { return !m.IsAmong(old.Mappings) })
+		wasThere := Among(old.Mappings)
+		return slices.ContainsFunc(c.Mappings, func(m *Mapping) bool { return !wasThere(m) })
 	}
 	if c.Role != old.Role || c.Needs.Windows != old.Needs.Windows || c.Role.IsZero() && c.RoleName != old.RoleName {
 		return true
@@ -162,7 +169,7 @@ func NodeConsumer(node string, role ARN) *Consumer {
 }
 
 func groupConsumer(group Group) *Consumer {
-	c := &Consumer{Kind: group.Kind.ConsumerKind(), Name: group.Name, ID: group.ID(), Source: group.Source, Needs: group.Needs()}
+	c := &Consumer{Kind: group.Kind.ConsumerKind(), Name: group.Name, ID: group.ID(), Source: group.Source, Needs: group.Needs(), Group: &group}
 	c.setRole(group.RoleARN)
 	return c
 }

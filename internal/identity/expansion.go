@@ -18,7 +18,7 @@ func (s *Section) checkExpansion() *Failure {
 	if !mayHaveAliases(s.Text) {
 		return nil
 	}
-	if root := s.tree(); root != nil && !ExpandsPast(root, maxExpansion) {
+	if root := firstDocument(s.Text); root != nil && !ExpandsPast(root, maxExpansion) {
 		return nil
 	} else if root == nil && yamlv2.Unmarshal([]byte(s.Text), new(undecoded)) != nil {
 		return nil // The authenticator's parser stops at the same syntax error, before it expands anything.

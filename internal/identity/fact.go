@@ -39,6 +39,8 @@ type Fact[T any] struct {
 	Value   T         `json:"value,omitzero"`
 	Failure *Failure  `json:"failure,omitempty"`
 	ReadAt  time.Time `json:"-"`
+	// Remembered is set if the fact is from before the change arrived, and no one has tried to read it again.
+	Remembered bool `json:"-"`
 }
 
 // Is returns a known fact.

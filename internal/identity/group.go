@@ -47,6 +47,10 @@ type Group struct {
 	// Issues are EKS's health issues, each as "Code: message".
 	Issues []string `json:"issues,omitempty"`
 	Source Source   `json:"-"`
+	// Remembered is as in a [Fact]. The list that holds a group is read more often than the group is.
+	Remembered bool `json:"-"`
+	// Unconfirmed is set if describing the group again has failed. The list has the failure.
+	Unconfirmed bool `json:"-"`
 }
 
 // ID tells the group from every other consumer.

@@ -11,10 +11,15 @@ import (
 // IgnoredPart is a part of a section's text that the authenticator passes over without a word.
 type IgnoredPart struct {
 	Line int
+	// Place names the line, or the item, for a message.
+	Place string
 	// ARN is that of the item that holds the part, if it has one.
 	ARN       string
 	What, Fix string
 }
+
+// SourceOfPart returns where an ignored part was written.
+func (s *Section) SourceOfPart(part IgnoredPart) Source { return s.sourceOf(part.Line, part.Place) }
 
 func (s *Section) arnField() string {
 	if s.Key == MapUsers {
@@ -63,25 +68,30 @@ func (s *Section) looksPlain() bool {
 
 func (s *Section) findIgnored() []IgnoredPart {
 	var ignored []IgnoredPart
-	if root := s.tree(); root != nil && root.Kind == yaml.SequenceNode && len(root.Content) == len(s.Mappings) {
+	root := firstDocument(s.Text)
+	lines := linesOfItems(root)
+	s.itemLines = func() []int { return lines }
+	if root != nil && root.Kind == yaml.SequenceNode && len(root.Content) == len(s.Mappings) {
 		for i, item := range root.Content {
 			ignored = append(ignored, s.ignoredIn(s.Mappings[i], resolved(item))...)
 		}
 	}
 	if line := secondDocument(s.Text); line > 0 {
-		ignored = append(ignored, IgnoredPart{Line: line, What: "everything after the --- is ignored", Fix: "Remove the --- line."})
+		ignored = append(ignored, IgnoredPart{
+			Line: line, Place: s.Place(line), What: "everything after the --- is ignored", Fix: "Remove the --- line.",
+		})
 	}
 	return ignored
 }
 
 func (s *Section) ignoredIn(m *Mapping, item *yaml.Node) []IgnoredPart {
-	if item.Kind != yaml.MappingNode {
-		return []IgnoredPart{{Line: item.Line, What: "an item has no fields, so it is dropped",
-			Fix: "Give it " + s.arnField() + ", username and groups, or remove it."}}
-	}
 	var ignored []IgnoredPart
 	note := func(at *yaml.Node, what, fix string) {
-		ignored = append(ignored, IgnoredPart{at.Line, m.ARN, what, fix})
+		ignored = append(ignored, IgnoredPart{at.Line, s.placeOfItem(m.index, at.Line), m.ARN, what, fix})
+	}
+	if item.Kind != yaml.MappingNode {
+		note(item, "an item has no fields, so it is dropped", "Give it "+s.arnField()+", username and groups, or remove it.")
+		return ignored
 	}
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(item.Content, 2) {

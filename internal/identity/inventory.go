@@ -10,6 +10,8 @@ type Inventory struct {
 	Consumers []*Consumer
 	// FailedReads are the failed reads that may hide a consumer.
 	FailedReads FailedReads
+	// Incomplete is set while something that may lead to a consumer has yet to be read.
+	Incomplete bool
 
 	byRole map[Principal][]*Consumer
 	hybrid []*Node
@@ -38,18 +40,28 @@ func (v View) Inventory() *Inventory {
 	}
 	declared := len(inv.Consumers)
 	v.addNodes(inv, deleting)
-	for _, c := range inv.Consumers[:declared] {
-		c.settleNaming(inv.byRole[c.Role])
+	running := map[Principal][]*Consumer{}
+	for _, batch := range inv.Consumers[declared:] {
+		running[batch.Role] = append(running[batch.Role], batch)
 	}
+	for _, c := range inv.Consumers[:declared] {
+		if !c.Role.IsZero() {
+			c.settleNaming(running[c.Role])
+		}
+	}
+	lists := []State{v.Classes.State, v.NodeGroups.State, v.FargateProfiles.State, v.Nodes.State}
+	inv.Incomplete = inv.Incomplete || slices.Contains(lists, NotRead)
 	return inv
 }
 
 func (inv *Inventory) add(c *Consumer) {
 	inv.Consumers = append(inv.Consumers, c)
-	if !c.Role.IsZero() {
+	inv.FailedReads.Add(c.failedReads...)
+	switch {
+	case !c.Role.IsZero():
 		inv.byRole[c.Role] = append(inv.byRole[c.Role], c)
-	} else if len(c.problems) == 0 {
-		inv.FailedReads.Add(c.failedReads...)
+	case len(c.problems)+len(c.failedReads) == 0 && c.Profile != "":
+		inv.Incomplete = true
 	}
 }
 
@@ -72,6 +84,7 @@ func (v View) addNodes(inv *Inventory, deletingGroups map[string]bool) {
 		}
 		instance := InstanceFact.Ask(v, node.Instance)
 		inv.FailedReads.Add(instance.FailedReads()...)
+		inv.Incomplete = inv.Incomplete || instance.State == NotRead
 		if instance.State != Known || instance.Value.Ended || instance.Value.Profile == "" {
 			continue
 		}
@@ -93,17 +106,18 @@ func (v View) addNodes(inv *Inventory, deletingGroups map[string]bool) {
 
 // settleNaming lets running nodes show the naming of a class that hides it, or of a node group, whose
 // user data the guard never sees. Nodes labelled as its own count ahead of unlabelled ones with its role.
-func (c *Consumer) settleNaming(sharers []*Consumer) {
+func (c *Consumer) settleNaming(running []*Consumer) {
 	if c.Kind != KindNodeGroup && (c.Kind != KindEC2NodeClass || c.Needs.Naming != NamingUnknown) {
 		return
 	}
 	var own, unlabelled []Requirement
-	for _, batch := range sharers {
-		if batch.Kind != KindNode || batch.Leaving {
+	for _, batch := range running {
+		if batch.Leaving {
 			continue
 		}
-		switch node := batch.Nodes[0]; {
-		case c.Kind == KindNodeGroup && node.Group == c.Name, c.Kind == KindEC2NodeClass && node.Class == c.Name:
+		node := batch.Nodes[0]
+		switch {
+		case c.Launched(node):
 			own = append(own, batch.Needs)
 		case node.Group == "" && node.Class == "":
 			unlabelled = append(unlabelled, batch.Needs)

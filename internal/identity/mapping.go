@@ -68,8 +68,20 @@ func (m *Mapping) Same(other *Mapping) bool {
 		sameSet(m.Groups, other.Groups)
 }
 
-// IsAmong reports whether the list has a mapping that means the same.
-func (m *Mapping) IsAmong(list []*Mapping) bool { return slices.ContainsFunc(list, m.Same) }
+// Among returns the test of whether a mapping means the same as one in a list. A role may have thousands.
+func Among(list []*Mapping) func(*Mapping) bool {
+	byMeaning := make(map[string]bool, len(list))
+	for _, m := range list {
+		byMeaning[m.meaning()] = true
+	}
+	return func(m *Mapping) bool { return byMeaning[m.meaning()] }
+}
+
+// meaning is equal for mappings that are the Same.
+func (m *Mapping) meaning() string {
+	groups := slices.Compact(slices.Sorted(slices.Values(m.Groups)))
+	return strings.Join(append(groups, m.Username, strings.ToLower(m.ARN), strconv.FormatBool(m.Dropped)), "\x00")
+}
 
 func sameSet(a, b []string) bool {
 	return slices.Equal(a, b) ||
@@ -87,12 +99,12 @@ func (m *Mapping) Key() string {
 	return MapUsers
 }
 
-// Place names the mapping's line for a message, as in "mapRoles line 7".
+// Place names the mapping for a message, as in "mapRoles line 7" or, where items share a line, "mapRoles item 4".
 func (m *Mapping) Place() string {
 	if m.section == nil {
 		return m.source.String()
 	}
-	return m.section.Place(m.section.lineOf(m.index))
+	return m.section.placeOfItem(m.index, m.section.lineOf(m.index))
 }
 
 // Source returns where the mapping was written.
@@ -100,7 +112,16 @@ func (m *Mapping) Source() Source {
 	if m.section == nil {
 		return m.source
 	}
-	return m.section.SourceOf(m.section.lineOf(m.index))
+	return m.section.sourceOf(m.section.lineOf(m.index), m.Place())
+}
+
+// placeOfItem names a line of an item, or the item by its number if a line does not tell it from its neighbours.
+func (s *Section) placeOfItem(index, line int) string {
+	sharesLine := line > 0 && (s.lineOf(index-1) == line || s.lineOf(index+1) == line)
+	if sharesLine {
+		return s.Key + " item " + strconv.Itoa(index+1)
+	}
+	return s.Place(line)
 }
 
 // Place names a line of the section's text for a message. Line 0 is the section itself.
@@ -112,11 +133,13 @@ func (s *Section) Place(line int) string {
 }
 
 // SourceOf returns where a line of the section's text was written.
-func (s *Section) SourceOf(line int) Source {
+func (s *Section) SourceOf(line int) Source { return s.sourceOf(line, s.Place(line)) }
+
+func (s *Section) sourceOf(line int, place string) Source {
 	source := s.Placement.Source
 	switch {
 	case source.IsZero():
-		source.Address = AWSAuthName + " " + s.Place(line)
+		source.Address = AWSAuthName + " " + place
 	case s.Placement.Block:
 		source.Line += line
 	}

@@ -14,8 +14,10 @@ type Need struct {
 	Name      string
 	// Spelled is a profile's name in the case that it was written in.
 	Spelled string
-	// NamedByChange is set if the change itself names the profile, so that a cached one will not do.
-	NamedByChange bool
+	// Confirm is set if a remembered fact will not do. For a list of groups, Name is then the one to describe again.
+	Confirm bool
+	// BestEffort is set if the verdict can do without the fact, so that other reads go first.
+	BestEffort bool
 }
 
 // String names the fact for a message.
@@ -30,8 +32,6 @@ func (n Need) String() string {
 type FactKind interface {
 	// MarkUnknown records in a cluster that a needed fact could not be read.
 	MarkUnknown(c *Cluster, need Need, why Failure)
-	// HasPlaceIn reports whether a cluster can hold facts of the kind, which it cannot in a nil map.
-	HasPlaceIn(c *Cluster) bool
 
 	// description is a format for the fact's key, or "".
 	description() string
@@ -67,9 +67,6 @@ func (k *Single[T]) Set(c *Cluster, fact Fact[T]) { *k.field(c) = fact }
 
 // MarkUnknown implements [FactKind].
 func (k *Single[T]) MarkUnknown(c *Cluster, _ Need, why Failure) { k.Set(c, Failed[T](why)) }
-
-// HasPlaceIn implements [FactKind].
-func (k *Single[T]) HasPlaceIn(*Cluster) bool { return true }
 
 func (k *Single[T]) description() string            { return "" }
 func (k *Single[T]) prepare(*Cluster)               {}
@@ -117,11 +114,13 @@ func (k *Keyed[K, T]) MarkUnknown(c *Cluster, need Need, why Failure) {
 	k.Set(c, k.Key(need), Failed[T](why))
 }
 
-// HasPlaceIn implements [FactKind].
-func (k *Keyed[K, T]) HasPlaceIn(c *Cluster) bool { return *k.field(c) != nil }
-
 func (k *Keyed[K, T]) description() string { return k.format }
-func (k *Keyed[K, T]) prepare(c *Cluster)  { *k.field(c) = map[K]Fact[T]{} }
+
+func (k *Keyed[K, T]) prepare(c *Cluster) {
+	if *k.field(c) == nil {
+		*k.field(c) = map[K]Fact[T]{}
+	}
+}
 
 func (k *Keyed[K, T]) failures(c *Cluster) []*Failure {
 	var failures []*Failure

@@ -43,13 +43,16 @@ func (c *NodeClass) Kind() string {
 	return KarpenterKind
 }
 
+// Resource returns what kubectl calls the class's kind.
+func (c *NodeClass) Resource() string {
+	if c.AutoMode {
+		return "nodeclasses." + AutoModeGroup
+	}
+	return "ec2nodeclasses." + KarpenterGroup
+}
+
 // ID tells the class from every other consumer.
 func (c *NodeClass) ID() string { return c.Kind() + "/" + c.Name }
-
-// Is reports whether both are the same object.
-func (c *NodeClass) Is(other *NodeClass) bool {
-	return c.Name == other.Name && c.AutoMode == other.AutoMode
-}
 
 // SameIdentity reports whether nodes of both would launch and log in alike.
 func (c *NodeClass) SameIdentity(other *NodeClass) bool {

@@ -68,6 +68,16 @@ func NewStepSet(steps ...Step) StepSet {
 // Has reports whether a step is in the set.
 func (s StepSet) Has(step Step) bool { return s[step.id()] }
 
+// HasAny reports whether the sets share a step.
+func (s StepSet) HasAny(other StepSet) bool {
+	for id := range other {
+		if s[id] {
+			return true
+		}
+	}
+	return false
+}
+
 // Prerequisites returns the steps that are sure to have run before the given ones, directly or through others.
 func (o *Order) Prerequisites(steps ...Step) StepSet {
 	found := StepSet{}
@@ -200,8 +210,8 @@ func (e AWSAuthEdit) Step() Step {
 	switch {
 	case e.Mapping != nil:
 		step.Name = e.Mapping.ARN
-	case !e.Role.IsZero():
-		step.Name = e.Role.String()
+	case len(e.Roles) > 0:
+		step.Name = e.Roles[0].String()
 	}
 	return step
 }

@@ -18,12 +18,14 @@ type Outcome struct {
 	Unmapped map[Principal]Source
 
 	madeByEKS map[Principal]bool
+	// growing is the copy of a section that nothing else holds, so that items can be appended to it in place.
+	growing map[string]*Section
 }
 
 // With lays a change over the cluster, together with what EKS does in turn. The cluster is left as it is.
 func (v View) With(change *Change) Outcome {
 	after := *v.Cluster
-	o := Outcome{View: View{&after, v.needs}, Touched: map[Principal]bool{}}
+	o := Outcome{View: v.of(&after), Touched: map[Principal]bool{}, growing: map[string]*Section{}}
 	if len(change.Modes)+len(change.Entries)+len(change.Policies)+len(change.Groups) > 0 {
 		after.Entries, after.Policies = cloned(after.Entries), cloned(after.Policies)
 	}
@@ -48,11 +50,37 @@ func (v View) With(change *Change) Outcome {
 	return o
 }
 
+// Only returns the cluster as far as one role goes, so that trying a fix for it does not cost more in a larger cluster.
+// It is good for assessing that role's consumers, and for nothing else. inv is the cluster's inventory.
+func (v View) Only(role Principal, inv *Inventory) View {
+	narrow := *v.Cluster
+	narrow.NodeGroups.Value, narrow.FargateProfiles.Value = nil, nil
+	for _, c := range inv.Using(role) {
+		switch c.Kind {
+		case KindNodeGroup:
+			narrow.NodeGroups.Value = append(narrow.NodeGroups.Value, *c.Group)
+		case KindFargateProfile:
+			narrow.FargateProfiles.Value = append(narrow.FargateProfiles.Value, *c.Group)
+		default:
+		}
+	}
+	narrow.Entries, narrow.Policies = onlyKey(v.Entries, role), onlyKey(v.Policies, role)
+	narrow.AWSAuth.Value = v.AWSAuth.Value.only(role)
+	return v.of(&narrow)
+}
+
+func onlyKey[K comparable, V any](m map[K]V, key K) map[K]V {
+	if value, held := m[key]; held {
+		return map[K]V{key: value}
+	}
+	return nil
+}
+
 // AsNew returns the cluster without its aws-auth, and the cluster itself as the outcome of a change to everyone.
 func (v View) AsNew() (View, Outcome) {
 	bare := *v.Cluster
 	bare.AWSAuth = None[*AWSAuth]()
-	return View{&bare, v.needs}, Outcome{View: v, Touched: map[Principal]bool{}, Everyone: true}
+	return v.of(&bare), Outcome{View: v, Touched: map[Principal]bool{}, Everyone: true}
 }
 
 func cloned[K comparable, V any](m map[K]V) map[K]V {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 )
 
 func (o *Outcome) editAWSAuth(edit AWSAuthEdit) {
@@ -18,14 +19,14 @@ func (o *Outcome) editAWSAuth(edit AWSAuthEdit) {
 		if stored.State == Absent && onlyRemoves {
 			return
 		}
-		o.AWSAuth = Is(stored.Value.edited(edit))
+		o.AWSAuth = Is(o.edited(stored.Value, edit))
 	}
 	if !stored.Decided() {
 		o.Everyone = stored.State == Unknown || o.Everyone
 	}
 }
 
-func (a *AWSAuth) edited(edit AWSAuthEdit) *AWSAuth {
+func (o *Outcome) edited(a *AWSAuth, edit AWSAuthEdit) *AWSAuth {
 	var next AWSAuth
 	if a != nil {
 		next = *a
@@ -35,7 +36,7 @@ func (a *AWSAuth) edited(edit AWSAuthEdit) *AWSAuth {
 	case Apply, SetKeys:
 		remove := edit.Remove
 		if edit.Op == Apply {
-			remove = slices.Concat(remove, next.Applied)
+			remove, next.Applied = slices.Concat(remove, next.Applied), slices.Collect(maps.Keys(edit.Object.Sections))
 		}
 		next.AllowUntil, next.Immutable = cmp.Or(edit.Object.AllowUntil, next.AllowUntil), next.Immutable || edit.Object.Immutable
 		for _, key := range remove {
@@ -49,14 +50,16 @@ func (a *AWSAuth) edited(edit AWSAuthEdit) *AWSAuth {
 	case Append, AppendIfNew:
 		if edit.Op == Append || len(next.MappingsOf(edit.Mapping.Target.Principal)) == 0 {
 			key := edit.Mapping.Key()
-			section := next.Section(key).with(append(slices.Clip(next.Section(key).Mappings), edit.Mapping))
-			section.Key, next.Sections[key] = key, section
+			next.Sections[key] = o.appended(next.Section(key), edit.Mapping)
 		}
 	case Unmap:
+		unmapped := map[Principal]bool{}
+		for _, role := range edit.Roles {
+			unmapped[anyPartition(role)] = !role.IsZero()
+		}
 		for _, s := range next.Lists() {
 			kept := slices.DeleteFunc(slices.Clone(s.Mappings), func(m *Mapping) bool {
-				return !edit.Role.IsZero() && anyPartition(m.Target.Principal) == anyPartition(edit.Role) ||
-					edit.Mapping != nil && m.Same(edit.Mapping)
+				return unmapped[anyPartition(m.Target.Principal)] || edit.Mapping != nil && m.Same(edit.Mapping)
 			})
 			if len(kept) < len(s.Mappings) {
 				next.Sections[s.Key] = s.with(kept)
@@ -65,4 +68,15 @@ func (a *AWSAuth) edited(edit AWSAuthEdit) *AWSAuth {
 	case Replace, Delete:
 	}
 	return &next
+}
+
+// appended returns a section with one more item. It copies the section for the first of a run of items only.
+func (o *Outcome) appended(s *Section, m *Mapping) *Section {
+	if key := m.Key(); o.growing[key] != s {
+		s = s.with(slices.Clone(s.Mappings))
+		s.Key, o.growing[key] = key, s
+	}
+	s.Mappings, s.byName = append(s.Mappings, m), sync.OnceValue(s.indexByName)
+	s.indexOne(m)
+	return s
 }

@@ -11,11 +11,7 @@ func (o *Outcome) applyGroups(before View, change *Change) {
 	o.Unmapped, o.madeByEKS = map[Principal]Source{}, map[Principal]bool{}
 	o.NodeGroups.Value, o.FargateProfiles.Value = slices.Clone(o.NodeGroups.Value), slices.Clone(o.FargateProfiles.Value)
 	created := o.listGroups(before, change.Groups)
-	for _, c := range change.Groups {
-		if c.Action == Remove && c.Group.Kind != FargateProfile {
-			o.removeNodeGroup(c.Group, change)
-		}
-	}
+	o.removeNodeGroups(change)
 	overwritten := overwrittenRoles(before, change)
 	for _, group := range created {
 		if !overwritten[PrincipalOf(group.RoleARN)] {
@@ -104,25 +100,44 @@ func (o *Outcome) mapGroup(group Group) {
 	}
 }
 
-// removeNodeGroup takes the group's nodes away. With a role's last group EKS also removes the role from
+// removeNodeGroups takes the deleted groups' nodes away. With a role's last group EKS also removes the role from
 // aws-auth, whoever else uses it.
-func (o *Outcome) removeNodeGroup(group Group, change *Change) {
-	if !slices.ContainsFunc(o.NodeGroups.Value, func(g Group) bool { return g.Name == group.Name && !g.Deleting }) {
-		o.Nodes.Value = slices.DeleteFunc(slices.Clone(NodesFact.Ask(o.View).Value), func(n Node) bool { return n.Group == group.Name })
+func (o *Outcome) removeNodeGroups(change *Change) {
+	remaining, stillUsed := map[string]bool{}, map[Principal]bool{}
+	for _, group := range o.NodeGroups.Value {
+		if !group.Deleting {
+			remaining[group.Name], stillUsed[PrincipalOf(group.RoleARN)] = true, true
+		}
 	}
-	role := PrincipalOf(group.RoleARN)
-	if o.NodeGroups.State != Known ||
-		slices.ContainsFunc(o.NodeGroups.Value, func(g Group) bool { return !g.Deleting && PrincipalOf(g.RoleARN) == role }) {
-		return
+	managesEntry := map[Principal]bool{}
+	for _, c := range change.Entries {
+		managesEntry[c.Principal()] = true
 	}
-	o.editAWSAuth(AWSAuthEdit{Op: Unmap, Role: role})
-	o.Unmapped[role] = group.Source
-	ownEntry := slices.ContainsFunc(change.Entries, func(c EntryChange) bool { return c.Principal() == role })
-	if entry := o.AskEntry(role); entry.State == Known && entry.Value.Type != Standard && !ownEntry {
-		o.Entries[role] = Failed[Entry](Failure{
-			Origin: FromGuard,
-			Reason: "EKS may delete the role's access entry along with " + group.Name + ", its last node group",
-			Fix:    "Move the other nodes to a role of their own first, or confirm right after the apply that the entry is still there.",
-		})
+	gone, unmap := map[string]bool{}, AWSAuthEdit{Op: Unmap}
+	for _, c := range change.Groups {
+		if c.Action != Remove || c.Group.Kind == FargateProfile {
+			continue
+		}
+		if !remaining[c.Group.Name] {
+			gone[c.Group.Name] = true
+		}
+		role := PrincipalOf(c.Group.RoleARN)
+		if o.NodeGroups.State != Known || stillUsed[role] {
+			continue
+		}
+		unmap.Roles, o.Unmapped[role] = append(unmap.Roles, role), c.Group.Source
+		if entry := o.AskEntry(role); entry.State == Known && entry.Value.Type != Standard && !managesEntry[role] {
+			o.Entries[role] = Failed[Entry](Failure{
+				Origin: FromGuard,
+				Reason: "EKS may delete the role's access entry along with " + c.Group.Name + ", its last node group",
+				Fix:    "Move the other nodes to a role of their own first, or confirm right after the apply that the entry is still there.",
+			})
+		}
+	}
+	if len(gone) > 0 {
+		o.Nodes.Value = slices.DeleteFunc(slices.Clone(NodesFact.Ask(o.View).Value), func(n Node) bool { return gone[n.Group] })
+	}
+	if len(unmap.Roles) > 0 {
+		o.editAWSAuth(unmap)
 	}
 }

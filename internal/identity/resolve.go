@@ -54,7 +54,7 @@ func (v View) Resolve(p Principal) Identity {
 	}
 	if entry.State == Known {
 		id.Entry = &entry.Value
-		role := v.AskRole(p)
+		role := v.BestEffort().AskRole(p)
 		id.Stale = role.State == Known && !entry.Value.Created.IsZero() && role.Value.Created.After(entry.Value.Created)
 		if !id.Stale {
 			return id.byEntry()

@@ -3,6 +3,7 @@ package identity
 import (
 	"encoding/json"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/sirupsen/logrus"
@@ -19,7 +20,7 @@ const (
 	MapAccounts = "mapAccounts"
 )
 
-// Section is the parsed text of one key of aws-auth. It is never changed once built.
+// Section is the parsed text of one key of aws-auth. It is never changed once it is shared.
 type Section struct {
 	Key       string
 	Text      string
@@ -37,7 +38,10 @@ type Section struct {
 	// byTarget leaves the partition out of its key, so that an ARN with the wrong one is still found.
 	byTarget    map[Principal][]*Mapping
 	invalidARNs []*Mapping
-	tree        func() *yaml.Node
+	// byName gives the mappings by the lower-cased name that they seem meant for. Few changes need it.
+	byName func() map[string][]*Mapping
+	// itemLines gives the line on which each item starts. That takes a second parse, which only a message needs.
+	itemLines func() []int
 }
 
 // Placement says where a section's text stands in a file.
@@ -54,7 +58,7 @@ var silenceAuthenticator = sync.OnceFunc(func() {
 
 // ParseSection reads one key of aws-auth with the authenticator's own parser.
 func ParseSection(key, text string, at Placement) *Section {
-	s := &Section{Key: key, Text: text, Placement: at, tree: sync.OnceValue(func() *yaml.Node { return firstDocument(text) })}
+	s := &Section{Key: key, Text: text, Placement: at, itemLines: sync.OnceValue(func() []int { return linesOfItems(firstDocument(text)) })}
 	if key != MapRoles && key != MapUsers && key != MapAccounts {
 		return s
 	}
@@ -68,8 +72,9 @@ func ParseSection(key, text string, at Placement) *Section {
 		s.Accounts = accounts
 		if err != nil {
 			s.Ignored = []IgnoredPart{{
-				What: "the text is not a plain list of account IDs, so some or all of it is ignored",
-				Fix:  `Write one - "111122223333" on each line.`,
+				Place: key,
+				What:  "the text is not a plain list of account IDs, so some or all of it is ignored",
+				Fix:   `Write one - "111122223333" on each line.`,
 			}}
 		}
 		return s
@@ -123,13 +128,38 @@ func (s *Section) add(arn, username string, groups []string, sso bool, invalid e
 func (s *Section) index() {
 	s.byTarget, s.invalidARNs = make(map[Principal][]*Mapping, len(s.Mappings)), nil
 	for _, m := range s.Mappings {
-		if m.Target.IsZero() {
-			s.invalidARNs = append(s.invalidARNs, m)
-			continue
-		}
-		key := anyPartition(m.Target.Principal)
-		s.byTarget[key] = append(s.byTarget[key], m)
+		s.indexOne(m)
 	}
+	s.byName = sync.OnceValue(s.indexByName)
+}
+
+func (s *Section) indexOne(m *Mapping) {
+	if m.Target.IsZero() {
+		s.invalidARNs = append(s.invalidARNs, m)
+		return
+	}
+	key := anyPartition(m.Target.Principal)
+	s.byTarget[key] = append(s.byTarget[key], m)
+}
+
+func (s *Section) indexByName() map[string][]*Mapping {
+	byName := make(map[string][]*Mapping, len(s.Mappings))
+	for _, m := range s.Mappings {
+		name := m.Target.Name
+		if m.Target.IsZero() {
+			name = strings.ToLower(m.MeantName())
+		}
+		byName[name] = append(byName[name], m)
+	}
+	return byName
+}
+
+// Named returns the mappings that name, or seem meant for, a principal of this name in any account.
+func (s *Section) Named(name string) []*Mapping {
+	if s.byName == nil {
+		return nil
+	}
+	return s.byName()[strings.ToLower(name)]
 }
 
 // with returns a copy that holds other mappings. Those that were parsed keep their place in the old text.
@@ -155,8 +185,19 @@ func firstDocument(text string) *yaml.Node {
 
 // lineOf returns the line on which an item starts, or 0.
 func (s *Section) lineOf(index int) int {
-	if root := s.tree(); root != nil && root.Kind == yaml.SequenceNode && index < len(root.Content) {
-		return root.Content[index].Line
+	if lines := s.itemLines(); index >= 0 && index < len(lines) {
+		return lines[index]
 	}
 	return 0
+}
+
+func linesOfItems(root *yaml.Node) []int {
+	if root == nil || root.Kind != yaml.SequenceNode {
+		return nil
+	}
+	lines := make([]int, len(root.Content))
+	for i, item := range root.Content {
+		lines[i] = item.Line
+	}
+	return lines
 }

@@ -12,11 +12,21 @@ import (
 // View reads a cluster's facts, and notes each one that has not been read.
 type View struct {
 	*Cluster
-	needs map[Need]struct{}
+	needs      map[Need]struct{}
+	bestEffort bool
 }
 
 // NewView returns a view of the cluster that has noted no needs.
-func NewView(c *Cluster) View { return View{c, map[Need]struct{}{}} }
+func NewView(c *Cluster) View { return View{Cluster: c, needs: map[Need]struct{}{}} }
+
+// of returns a view of another cluster that notes its needs along with this one's.
+func (v View) of(c *Cluster) View { return View{Cluster: c, needs: v.needs} }
+
+// BestEffort returns a view for facts that the verdict can do without.
+func (v View) BestEffort() View {
+	v.bestEffort = true
+	return v
+}
 
 // Needs returns what this view, and those derived from it, asked for in vain.
 func (v View) Needs() []Need {
@@ -30,9 +40,14 @@ func (v View) Needs() []Need {
 
 func ask[T any](v View, fact Fact[T], need Need) Fact[T] {
 	if fact.State == NotRead {
-		v.needs[need] = struct{}{}
+		v.note(need)
 	}
 	return fact
+}
+
+func (v View) note(need Need) {
+	need.BestEffort = v.bestEffort
+	v.needs[need] = struct{}{}
 }
 
 // AskInfo returns the mode and the account.
@@ -109,7 +124,10 @@ func (v View) storedRole(p Principal) Fact[Role] {
 func (v View) askProfile(name string, namedByChange bool) Fact[Profile] {
 	key := strings.ToLower(name)
 	if profile, read := v.Profiles[key]; read || !IsPlaceholder(key) {
-		return ask(v, profile, Need{Kind: ProfileFact, Name: key, Spelled: name, NamedByChange: namedByChange})
+		if namedByChange && profile.Remembered {
+			profile = Fact[Profile]{}
+		}
+		return ask(v, profile, Need{Kind: ProfileFact, Name: key, Spelled: name, Confirm: namedByChange})
 	}
 	return Failed[Profile](Failure{
 		Origin: FromFiles, Reason: "the instance profile is unknown until apply", Fix: "Check again once it exists.",

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -13,40 +14,105 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/input/build"
 )
 
-// find returns the files that paths name, and the candidates in the folders that they name, sorted.
-func find(paths []string) ([]build.File, error) {
-	named := map[string]bool{}
-	var problems []error
-	for _, given := range paths {
+// search gathers the files that some paths name, and the candidates in the folders that they name.
+type search struct {
+	// files and searched are by real path, so that what two links lead to is read once.
+	files    map[string]build.File
+	searched map[string]bool
+	// links are those that have been met and not yet followed.
+	links []string
+	// skipped counts the candidates that are no regular files. Opening a FIFO would wait for ever.
+	skipped  int
+	problems []error
+}
+
+// find returns the files, sorted, and how many candidates it has skipped.
+func find(paths []string) ([]build.File, int, error) {
+	s := &search{files: map[string]build.File{}, searched: map[string]bool{}}
+	for position, given := range paths {
 		given = filepath.Clean(given)
 		info, err := os.Stat(given)
-		if given == Stdin || err != nil || !info.IsDir() {
-			named[given] = true
-			continue
+		switch {
+		case given == Stdin:
+			s.files[Stdin] = build.File{Name: identity.StdinName, Named: true, Piped: true, Position: position}
+		case err == nil && info.IsDir():
+			s.folder(given, position)
+			s.followLinks(position)
+		default:
+			s.files[realPath(given)] = build.File{Name: given, Named: true, Position: position}
 		}
-		// The separator makes the walk follow a folder that is itself a link.
-		problems = append(problems, filepath.WalkDir(given+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
-			name = filepath.Clean(name)
-			switch {
-			case err != nil:
-				return err
-			case entry.IsDir() && name != given && isClutter(entry.Name()):
-				return filepath.SkipDir
-			case !entry.IsDir() && isCandidate(name) && !named[name]:
-				named[name] = false
-			}
-			return nil
-		}))
 	}
-	var files []build.File
-	for _, name := range slices.Sorted(maps.Keys(named)) {
-		file := build.File{Name: name, Named: named[name]}
-		if name == Stdin {
-			file.Name, file.Piped = identity.StdinName, true
+	files := slices.SortedFunc(maps.Values(s.files), func(a, b build.File) int { return cmp.Compare(a.Name, b.Name) })
+	return files, s.skipped, errors.Join(s.problems...)
+}
+
+// realPath returns a path with no links in it, or the path itself if it leads nowhere. Reading it then gives the error.
+func realPath(name string) string {
+	absolute, err := filepath.Abs(name)
+	if err == nil {
+		absolute, err = filepath.EvalSymlinks(absolute)
+	}
+	if err != nil {
+		return name
+	}
+	return absolute
+}
+
+func (s *search) folder(folder string, position int) {
+	here := realPath(folder)
+	if s.searched[here] {
+		return
+	}
+	s.searched[here] = true
+	entries, err := os.ReadDir(folder)
+	s.problems = append(s.problems, err)
+	for _, entry := range entries {
+		name := filepath.Join(folder, entry.Name())
+		if entry.Type()&fs.ModeSymlink != 0 {
+			s.links = append(s.links, name)
+		} else {
+			s.visit(name, position)
 		}
-		files = append(files, file)
 	}
-	return files, errors.Join(problems...)
+}
+
+// followLinks comes last, so that a file that is also found without one is reported under the name that a code host knows.
+func (s *search) followLinks(position int) {
+	for len(s.links) > 0 {
+		link := s.links[0]
+		s.links = s.links[1:]
+		if isLoop := contains(realPath(link), realPath(filepath.Dir(link))); !isLoop {
+			s.visit(link, position)
+		}
+	}
+}
+
+func (s *search) visit(name string, position int) {
+	info, err := os.Stat(name)
+	switch {
+	case err == nil && info.IsDir():
+		if !isClutter(filepath.Base(name)) {
+			s.folder(name, position)
+		}
+	case !isCandidate(name):
+	case err == nil && !info.Mode().IsRegular():
+		s.skipped++
+	default:
+		s.add(build.File{Name: name, Position: position})
+	}
+}
+
+func (s *search) add(found build.File) {
+	path := realPath(found.Name)
+	if _, seen := s.files[path]; !seen {
+		s.files[path] = found
+	}
+}
+
+// contains reports whether a folder is, or is above, another.
+func contains(outer, inner string) bool {
+	relative, err := filepath.Rel(outer, inner)
+	return err == nil && filepath.IsLocal(relative)
 }
 
 // isClutter reports whether a folder is hidden, or holds dependencies or CDK's assets.

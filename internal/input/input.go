@@ -48,7 +48,7 @@ type Inputs struct {
 	unrecognised int
 }
 
-// Read reads what check is given. The result does not depend on the order of the paths.
+// Read reads what check is given. The order of the paths counts only among manifests, as it does for kubectl.
 func Read(given Given) (*Inputs, error) {
 	if slices.Contains(given.Paths, Stdin) && slices.Contains(given.Deletions, Stdin) {
 		return nil, errors.New("standard input can be given to --filename or to --delete, but not to both")
@@ -66,7 +66,8 @@ func Read(given Given) (*Inputs, error) {
 }
 
 func (in *Inputs) readAll(paths []string, deletion bool, stdin io.Reader) error {
-	files, err := find(paths)
+	files, skipped, err := find(paths)
+	in.unrecognised += skipped
 	problems := []error{err}
 	for _, file := range files {
 		file.Deletion = deletion

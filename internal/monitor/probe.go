@@ -12,8 +12,14 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/selftest"
 )
 
-// retryAfter is the pause after a failed probe. The first may well come before the pod has joined its Service.
-const retryAfter = 20 * time.Second
+const (
+	// retryAfter is the pause after each of the first few failed probes.
+	retryAfter = 20 * time.Second
+	// joinTime is how long a new pod may take to be called: the kubelet must see it ready, and its Service must learn of that.
+	// Until then a failed probe is no error, and is repeated after joinPause.
+	joinTime  = time.Minute
+	joinPause = 5 * time.Second
+)
 
 // Probe proves, at each interval, that the API server calls the webhook.
 type Probe struct {
@@ -27,18 +33,25 @@ type Probe struct {
 
 // Run probes until the context ends.
 func (p *Probe) Run(ctx context.Context) {
-	for failures, lastCause := 0, ""; ; {
+	joinedBy, failures, lastCause := time.Now().Add(joinTime), 0, ""
+	for {
 		outcome := p.Prober.ConfigMap(ctx, p.Namespace, p.ConfigMap)
 		if ctx.Err() != nil {
 			return
 		}
 		pause := p.Interval
-		if outcome.Called {
+		switch {
+		case outcome.Called:
 			metrics.ProbeSuccess.WithLabelValues().Set(1)
-			failures, lastCause = 0, ""
-		} else {
+			joinedBy, failures, lastCause = time.Time{}, 0, ""
+		case time.Now().Before(joinedBy):
 			metrics.ProbeSuccess.WithLabelValues().Set(0)
-			if failures++; failures <= 3 {
+			p.Log.V(1).Info("The API server does not call the webhook yet")
+			pause = min(pause, joinPause)
+		default:
+			metrics.ProbeSuccess.WithLabelValues().Set(0)
+			failures++
+			if failures <= 3 {
 				pause = min(pause, retryAfter)
 			}
 			if cause := p.Prober.Diagnose(ctx, p.Configuration, outcome); cause != lastCause {

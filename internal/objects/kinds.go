@@ -4,7 +4,6 @@ package objects
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
@@ -35,9 +34,13 @@ func Find(group, kind, namespace, name string) *Kind {
 	return nil
 }
 
-// IsKindName reports whether some row has a kind of that name, in whatever group.
-func IsKindName(name string) bool {
-	return slices.ContainsFunc(table, func(k *Kind) bool { return k.Name == name })
+// KindNames returns the name of each row's kind.
+func KindNames() []string {
+	names := make([]string, len(table))
+	for i, k := range table {
+		names[i] = k.Name
+	}
+	return names
 }
 
 // Content is what an object means for identity.

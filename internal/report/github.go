@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 )
 
@@ -31,7 +30,7 @@ func (r *Report) github(out *bytes.Buffer) {
 		data := escapeData.Replace(e.Message + "\nFix: " + e.Fix)
 		fmt.Fprintf(out, "::%s %stitle=%s::%s\n", e.Severity, properties, escapeProperty.Replace(title), data)
 	}
-	fmt.Fprintf(out, "%s: %s\n", finding.VerdictOf(r.Findings), strings.ReplaceAll(r.tally(), "##[", "## ["))
+	fmt.Fprintf(out, "%s: %s\n", r.verdict(), strings.ReplaceAll(r.tally(), "##[", "## ["))
 }
 
 // repositoryPath returns a file's path as a code host knows it, or "" if there is no file.

@@ -26,6 +26,8 @@ type Report struct {
 	Chain []diagnose.Link
 	// Redact, if set, is applied to every text that may hold a value from the input.
 	Redact func(string) string
+	// Incomplete is set if there is no verdict, for bad input or for a failed read that it needs.
+	Incomplete bool
 	// Version is the guard's.
 	Version string
 }
@@ -51,17 +53,25 @@ func (r *Report) entries() []entry {
 	if redact == nil {
 		redact = func(text string) string { return text }
 	}
-	entries := make([]entry, len(r.Findings))
-	for i := range r.Findings {
-		f := &r.Findings[i]
+	findings := finding.WithOneModeSwitch(r.Findings)
+	entries := make([]entry, len(findings))
+	for i := range findings {
+		f := &findings[i]
 		entries[i] = entry{
 			Rule: f.Rule, Severity: f.Severity, Role: redact(phrase.Printable(f.Role)), Message: redact(f.Statement()),
-			Fix: redact(render.Text(f.Fix)), briefFix: redact(finding.FixAt(r.Findings, i)),
+			Fix: redact(render.Text(f.Fix)), briefFix: redact(finding.FixAt(findings, i)),
 			Location: phrase.Printable(f.Location.String()), File: f.Location.File, Line: f.Location.Line,
 			address: phrase.Printable(f.Location.Address),
 		}
 	}
 	return entries
+}
+
+func (r *Report) verdict() finding.Verdict {
+	if r.Incomplete {
+		return finding.NoVerdict
+	}
+	return finding.VerdictOf(r.Findings)
 }
 
 // Write writes the report in one of [Formats]. colour applies to text alone.
@@ -76,7 +86,7 @@ func (r *Report) Write(w io.Writer, format string, colour bool) error {
 			Summary  string          `json:"summary"`
 			Roles    []diagnose.Row  `json:"roles,omitzero"`
 			Chain    []diagnose.Link `json:"chain,omitzero"`
-		}{finding.VerdictOf(r.Findings), r.entries(), r.Summary, r.Rows, r.Chain})
+		}{r.verdict(), r.entries(), r.Summary, r.Rows, r.Chain})
 	case "sarif":
 		err = encode(&out, r.sarif())
 	case "github":

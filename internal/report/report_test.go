@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -100,6 +101,26 @@ func TestSARIFListsEveryRuleAndGivesEachResultAFile(t *testing.T) {
 		result := log.Runs[0].Results[i]
 		if listed[result.RuleIndex].ID != result.RuleID || result.Locations[0].Physical.Artifact.URI != want {
 			t.Errorf("got %+v, want it in %s", result, want)
+		}
+	}
+}
+
+func TestSARIFDoublesBraces(t *testing.T) {
+	r := example()
+	r.Findings[0].Message = "Use {{SessionName}}, not {0}."
+	if got := written(t, r, "sarif", false); !strings.Contains(got, "Use {{{{SessionName}}}}, not {{0}}.") {
+		t.Error(got)
+	}
+}
+
+func TestEveryFormatSetsTheModeOnce(t *testing.T) {
+	r := example()
+	for i := range r.Findings {
+		r.Findings[i].Fix = fix.New("Do this:", fix.SetMode{Mode: identity.ModeBoth}, fix.EnableKey{KeyARN: strconv.Itoa(i)})
+	}
+	for _, format := range Formats {
+		if got := written(t, r, format, false); strings.Count(got, "update-cluster-config") != 1 || strings.Count(got, "enable-key") != 2 {
+			t.Errorf("%s:\n%s", format, got)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
@@ -37,6 +38,11 @@ type sarifText struct {
 	Text string `json:"text"`
 }
 
+var doubledBraces = strings.NewReplacer("{", "{{", "}", "}}")
+
+// sarifMessage escapes the braces, which mark placeholders in SARIF (2.1.0, section 3.11.5).
+func sarifMessage(text string) sarifText { return sarifText{doubledBraces.Replace(text)} }
+
 type sarifResult struct {
 	RuleID    string           `json:"ruleId"`
 	RuleIndex int              `json:"ruleIndex"`
@@ -65,8 +71,8 @@ func (r *Report) sarif() sarifLog {
 	run, ids := sarifRun{Results: []sarifResult{}}, rules.IDs()
 	run.Tool.Driver.Name, run.Tool.Driver.Version = "eks-auth-guard", r.Version
 	for _, rule := range rules.All() {
-		help := sarifText{"See " + rule.ID + " in eks-auth-guard's docs/rules.md."}
-		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.ID, sarifText{rule.Summary}, help})
+		help := sarifMessage("See " + rule.ID + " in eks-auth-guard's docs/rules.md.")
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.ID, sarifMessage(rule.Summary), help})
 	}
 	for _, e := range r.entries() {
 		// GitHub refuses a result without a file, so what is in the cluster or on standard input gets a name for one.
@@ -81,7 +87,7 @@ func (r *Report) sarif() sarifLog {
 		}
 		run.Results = append(run.Results, sarifResult{
 			RuleID: e.Rule, RuleIndex: slices.Index(ids, e.Rule), Level: e.Severity,
-			Message: sarifText{e.Message + "\nFix: " + e.Fix}, Locations: []sarifLocation{at},
+			Message: sarifMessage(e.Message + "\nFix: " + e.Fix), Locations: []sarifLocation{at},
 		})
 	}
 	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}

@@ -41,8 +41,8 @@ func (r *Report) text(out *bytes.Buffer, p palette) {
 		fmt.Fprintf(out, "%s [%s]\n  %s\n  %s %s\n\n", p.paint(colour, string(e.Severity)), e.Rule, e.Message,
 			p.paint(bold, "Fix:"), strings.ReplaceAll(e.briefFix, "\n", "\n  "))
 	}
-	verdict := finding.VerdictOf(r.Findings)
-	colour := map[finding.Verdict]string{finding.Allow: green, finding.Warn: yellow, finding.Deny: red}[verdict]
+	verdict := r.verdict()
+	colour := map[finding.Verdict]string{finding.Allow: green, finding.Warn: yellow, finding.Deny: red, finding.NoVerdict: red}[verdict]
 	fmt.Fprintf(out, "%s: %s\n", p.paint(colour, string(verdict)), r.tally())
 }
 

@@ -26,7 +26,16 @@ func checkAdminAccess(e evidence) []finding.Finding {
 	if e.Options().NewCluster {
 		return nil
 	}
-	if loss := e.RequesterLoss(); loss.Loss != compare.NoLoss {
+	loss := e.RequesterLoss()
+	if loss.Loss == compare.CreatorMappedAsNode {
+		return []finding.Finding{e.onAWSAuth(finding.Finding{
+			Severity: finding.Warning, Role: loss.Who.Spelled,
+			Message: "aws-auth: " + explain.RequesterLoss(loss) + ", and may lose your access. You are in no mapping now, " +
+				"as the cluster's creator is, and AWS does not say whether the creator's hidden mapping wins over this one.",
+			Fix: fix.Advice("Take the item out, and give the nodes a role of their own."),
+		})}
+	}
+	if loss.Loss != compare.NoLoss {
 		return []finding.Finding{e.onAWSAuth(finding.Finding{
 			Severity: finding.Warning, Role: loss.Who.Spelled, Fix: explain.KeepAccess(loss),
 			Message: "aws-auth: " + explain.RequesterLoss(loss) + ", and may be unable to undo this yourself.",
@@ -49,12 +58,17 @@ func administratorsTouched(e evidence) (names []string, where identity.Source) {
 	if mode := e.Change().FinalMode(); mode != nil {
 		where = mode.Source
 	}
-	policies := e.Change().Policies
+	revokedAt := map[identity.Principal]identity.Source{}
+	for _, policy := range slices.Backward(e.Change().Policies) {
+		if policy.Remove {
+			revokedAt[policy.Principal] = policy.Source
+		}
+	}
 	for p := range e.Touched() {
 		mapping, _ := e.Before().AskAWSAuth().Value.Lookup(p)
 		entry := e.EntryChange(p)
-		revoked := slices.IndexFunc(policies, func(c identity.PolicyChange) bool { return c.Principal == p && c.Remove })
-		mayLosePolicy := revoked >= 0 || entry != nil && entry.Action != identity.Create
+		revocation, revoked := revokedAt[p]
+		mayLosePolicy := revoked || entry != nil && entry.Action != identity.Create
 		switch {
 		case mayLosePolicy && slices.Contains(identity.AdminEntriesFact.Ask(e.Before()).Value, p):
 			names = append(names, p.Kind+"/"+p.Name)
@@ -65,8 +79,8 @@ func administratorsTouched(e evidence) (names []string, where identity.Source) {
 		}
 		if entry != nil {
 			where = entry.Entry.Source
-		} else if revoked >= 0 {
-			where = policies[revoked].Source
+		} else if revoked {
+			where = revocation
 		}
 	}
 	return names, where

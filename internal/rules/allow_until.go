@@ -17,45 +17,63 @@ var allowUntil = Rule{
 	check:   checkAllowUntil,
 }
 
+// annotated is an object that may have the annotation.
+type annotated struct {
+	name string
+	// class is nil for aws-auth.
+	class         *identity.NodeClass
+	before, after string
+	where         identity.Source
+}
+
 func checkAllowUntil(e evidence) []finding.Finding {
 	var findings []finding.Finding
 	if e.EditsAWSAuth() {
 		before, after := e.AWSAuth()
-		findings = checkAnnotation(e, identity.AWSAuthName, before.AllowUntilValue(), after.AllowUntilValue(), e.AWSAuthSource())
+		findings = checkAnnotation(e, annotated{identity.AWSAuthName, nil, before.AllowUntilValue(), after.AllowUntilValue(), e.AWSAuthSource()})
 	}
 	for i := range e.Change().Classes {
-		change := &e.Change().Classes[i]
-		if change.Delete {
-			continue
+		if change := &e.Change().Classes[i]; !change.Delete {
+			stored := e.StoredClass(change).Value
+			findings = append(findings, checkAnnotation(e, annotatedClass(&change.Class, stored.AllowUntil, change.Class.Source))...)
 		}
-		class, stored := &change.Class, e.Before().StoredClass(change).Value
-		object := fmt.Sprintf("%s %q", class.Kind(), class.Name)
-		findings = append(findings, checkAnnotation(e, object, stored.AllowUntil, class.AllowUntil, class.Source)...)
+	}
+	for p := range e.Pairs() {
+		if e.IsAudit() && p.After.Class != nil {
+			findings = append(findings, checkAnnotation(e, annotatedClass(p.After.Class, "", p.After.Where()))...)
+		}
 	}
 	return findings
 }
 
-func checkAnnotation(e evidence, object, before, after string, where identity.Source) []finding.Finding {
+func annotatedClass(class *identity.NodeClass, before string, where identity.Source) annotated {
+	return annotated{fmt.Sprintf("%s %q", class.Kind(), class.Name), class, before, class.AllowUntil, where}
+}
+
+func checkAnnotation(e evidence, object annotated) []finding.Finding {
 	now := e.Options().Now
-	ignored := func(why string) []finding.Finding {
-		return []finding.Finding{{
-			Severity: finding.Warning, Location: where, OnlyBesideDenial: after == before,
-			Message: fmt.Sprintf("%s: the annotation %s is ignored, because %s is %s.", object, identity.AllowUntil, phrase.Quote(after), why),
-			Fix:     fix.Advice("Remove it, or give a time within the next 24 hours, such as " + compare.SuggestedAllowUntil(now) + "."),
-		}}
+	f := finding.Finding{Severity: finding.Warning, Location: object.where}
+	if object.class != nil {
+		f.Subject = object.class.ID()
 	}
-	state := compare.StateOfAllowUntil(after, now)
+	ignored := func(why string) []finding.Finding {
+		f.OnlyBesideDenial = object.after == object.before
+		f.Message = fmt.Sprintf("%s: the annotation %s is ignored, because %s is %s.",
+			object.name, identity.AllowUntil, phrase.Quote(object.after), why)
+		f.Fix = fix.Advice("Remove it, or give a time within the next 24 hours, such as " + compare.SuggestedAllowUntil(now) + ".")
+		return []finding.Finding{f}
+	}
+	state := compare.StateOfAllowUntil(object.after, now)
 	switch {
 	case state == compare.Malformed:
 		return ignored("not an RFC 3339 time")
 	case state == compare.TooFarAhead:
 		return ignored("more than 24 hours ahead")
 	case state == compare.Expired && e.IsAudit():
-		return []finding.Finding{{
-			Severity: finding.Warning, Location: where, Fix: fix.New("Remove it:", fix.RemoveAllowUntil{}),
-			Message: fmt.Sprintf("%s: the annotation %s has expired. "+
-				"Under failurePolicy: Fail it still lets every write pass while the guard is down.", object, identity.AllowUntil),
-		}}
+		f.Message = fmt.Sprintf("%s: the annotation %s has expired. "+
+			"Under failurePolicy: Fail it still lets every write pass while the guard is down.", object.name, identity.AllowUntil)
+		f.Fix = fix.New("Remove it:", fix.RemoveAllowUntil{Class: object.class})
+		return []finding.Finding{f}
 	}
 	return nil
 }

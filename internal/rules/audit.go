@@ -30,7 +30,8 @@ func Audit(cluster *identity.Cluster, policy Policy, role string) AuditResult {
 		return result
 	}
 	c, diagnosis := diagnose.Diagnose(c)
-	result.Findings = run(all, AtAudit, evidence{Comparison: c, diagnosis: diagnosis, policy: &policy, causes: causes})
+	findings := run(all, AtAudit, evidence{Comparison: c, diagnosis: diagnosis, policy: &policy, causes: causes})
+	result.Result = Result{Findings: findings, comparison: c}.WithFixes(len(findings))
 	result.Rows = diagnose.Roles(c)
 	if role != "" {
 		result.narrow(c.After(), role)

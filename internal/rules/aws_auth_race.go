@@ -9,16 +9,45 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/fix"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/phrase"
 )
 
 var awsAuthRace = Rule{
 	ID:      "aws-auth-race",
-	Summary: "A plan destroys one resource for aws-auth and writes another, and the destruction may come last.",
+	Summary: "One part of a change undoes what another writes to aws-auth.",
 	doors:   AtCheck,
 	check:   checkAWSAuthRaces,
 }
 
 func checkAWSAuthRaces(e evidence) []finding.Finding {
+	return append(keysLostToALaterApply(e), removalsThatMayComeLast(e)...)
+}
+
+// keysLostToALaterApply finds the keys that one manifest sets and the next one lacks, which kubectl apply then removes.
+func keysLostToALaterApply(e evidence) []finding.Finding {
+	var findings []finding.Finding
+	var earlier identity.AWSAuthEdit
+	for _, edit := range e.Change().AWSAuth {
+		if edit.Op != identity.Apply {
+			continue
+		}
+		lost := slices.DeleteFunc(slices.Clone(identity.DataKeys), func(key string) bool {
+			return !earlier.Object.Has(key) || edit.Object.Has(key) || e.After().AWSAuth.Value.Has(key)
+		})
+		if len(lost) > 0 {
+			findings = append(findings, e.onAWSAuth(finding.Finding{
+				Severity: finding.Warning, Location: edit.Source,
+				Message: fmt.Sprintf("aws-auth would lose %s: %s sets that, and the manifest at %s is applied after it and lacks it. "+
+					"kubectl apply does not merge the two.", phrase.List(lost), earlier.Source, edit.Source),
+				Fix: fix.Advice("Put all the keys of aws-auth in one manifest."),
+			}))
+		}
+		earlier = edit
+	}
+	return findings
+}
+
+func removalsThatMayComeLast(e evidence) []finding.Finding {
 	var findings []finding.Finding
 	edits := e.Change().AWSAuth
 	for i, edit := range edits {

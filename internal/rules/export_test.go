@@ -9,5 +9,5 @@ import (
 func JudgeWith(list []Rule, cluster *identity.Cluster, change *identity.Change, policy Policy) Result {
 	c := compare.Change(cluster, change, policy.Options)
 	findings := run(list, AtWebhook, evidence{Comparison: c, policy: &policy, causes: causes})
-	return Result{Findings: findings, Needs: c.Needs()}
+	return Result{Findings: findings, comparison: c}.WithFixes(len(findings))
 }

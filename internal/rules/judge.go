@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
@@ -15,21 +14,38 @@ type Result struct {
 	Findings []finding.Finding
 	// Needs are the facts to read before asking again.
 	Needs []identity.Need
-	// Fresh is set if the change may alter a node's identity or lock its requester out,
-	// so that it must be judged on facts read after it arrived.
-	Fresh bool
-	// Roles are the node roles in question.
-	Roles []identity.Principal
+
+	comparison *compare.Comparison
 }
 
-// Judge gives the verdict on a change that came in at the webhook or at check.
+// Judge gives the verdict on a change that came in at the webhook or at check, with every fix.
 func Judge(door Doors, cluster *identity.Cluster, change *identity.Change, policy Policy) Result {
 	if change.DestroysCluster {
 		return Result{}
 	}
-	c := compare.Change(cluster, change, policy.Options)
+	result := Decide(door, compare.Change(cluster, change, policy.Options), policy)
+	return result.WithFixes(len(result.Findings))
+}
+
+// Decide gives the verdict on a comparison. It leaves out the fixes that must be worked out: see [Result.WithFixes].
+func Decide(door Doors, c *compare.Comparison, policy Policy) Result {
 	findings := run(all, door, evidence{Comparison: c, policy: &policy, causes: causes})
-	return Result{Findings: findings, Needs: c.Needs(), Fresh: c.NeedsFreshFacts(), Roles: c.Roles()}
+	return Result{Findings: findings, Needs: c.Needs(), comparison: c}
+}
+
+// WithFixes returns the result with the fixes of its first findings worked out, and with what those need too.
+func (r Result) WithFixes(count int) Result {
+	cluster := r.comparison.Before()
+	r.Findings = slices.Clone(r.Findings)
+	for i := range r.Findings[:min(count, len(r.Findings))] {
+		f := &r.Findings[i]
+		if f.FindFix != nil {
+			f.Fix, f.FindFix = f.FindFix(), nil
+		}
+		f.Fix.Cluster = fix.Cluster{Name: cluster.Name, Region: cluster.Region, Partition: cluster.Partition()}
+	}
+	r.Needs = r.comparison.Needs()
+	return r
 }
 
 var causes = causesOf(all)
@@ -53,8 +69,19 @@ func run(rules []Rule, door Doors, e evidence) []finding.Finding {
 	}
 	denied := slices.ContainsFunc(findings, deniesOnTheFacts)
 	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.OnlyBesideDenial && !denied })
-	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
-	return findings
+	return errorsFirst(findings)
+}
+
+func errorsFirst(findings []finding.Finding) []finding.Finding {
+	sorted := make([]finding.Finding, 0, len(findings))
+	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
+		for i := range findings {
+			if findings[i].Severity == severity {
+				sorted = append(sorted, findings[i])
+			}
+		}
+	}
+	return sorted
 }
 
 func deniesOnTheFacts(f finding.Finding) bool {
@@ -107,8 +134,7 @@ func (r *runner) holds(s supersession) bool {
 func (r *runner) check(rule *Rule) []finding.Finding {
 	var findings []finding.Finding
 	for _, f := range rule.check(r.evidence) {
-		cluster := r.evidence.Before()
-		f.Rule, f.Fix.Cluster = rule.ID, fix.Cluster{Name: cluster.Name, Region: cluster.Region, Partition: cluster.Partition()}
+		f.Rule = rule.ID
 		weighed := f.Weighed(r.evidence.policy.Overrides, r.evidence.policy.Exemption)
 		if weighed.Severity != finding.Off {
 			findings = append(findings, weighed)

@@ -26,9 +26,9 @@ func checkInertMappings(e evidence) []finding.Finding {
 		if e.IsBroken(p) {
 			continue
 		}
-		stored := before.MappingsOf(p)
+		isStored := identity.Among(before.MappingsOf(p))
 		for _, m := range after.MappingsOf(p) {
-			isNew := !m.IsAmong(stored)
+			isNew := !isStored(m)
 			switch {
 			case m.ForNodes() && isNew:
 				findings = append(findings, shadowedWindowsMapping(e, p, m)...)

@@ -25,8 +25,8 @@ func checkPartialMappings(e evidence) []finding.Finding {
 		section := after.Section(key)
 		for _, part := range newlyIgnored(before.Section(key), section) {
 			f := finding.Finding{
-				Severity: finding.Warning, Location: section.SourceOf(part.Line), Fix: fix.Advice(part.Fix),
-				Message: "aws-auth " + section.Place(part.Line) + ": " + part.What + ".",
+				Severity: finding.Warning, Location: section.SourceOfPart(part), Fix: fix.Advice(part.Fix),
+				Message: "aws-auth " + part.Place + ": " + part.What + ".",
 			}
 			if arn, ok := identity.ParseARN(part.ARN); ok {
 				f.Role = arn.Spelled
@@ -41,7 +41,7 @@ func checkPartialMappings(e evidence) []finding.Finding {
 // newlyIgnored returns the ignored parts of a text that the stored one did not have, on whatever line.
 func newlyIgnored(stored, section *identity.Section) []identity.IgnoredPart {
 	onAnyLine := func(part identity.IgnoredPart) identity.IgnoredPart {
-		part.Line = 0
+		part.Line, part.Place = 0, ""
 		return part
 	}
 	old := map[identity.IgnoredPart]int{}

@@ -37,10 +37,7 @@ func Unchecked(why identity.Failure) finding.Finding {
 }
 
 func checkUnchecked(e evidence) []finding.Finding {
-	severity := finding.Warning
-	if e.policy.DenyUnknown {
-		severity = finding.Error
-	}
+	severity := e.policy.UnknownSeverity()
 	var findings []finding.Finding
 	reported := map[identity.Failure]bool{}
 	for _, part := range e.Change().Unresolved {
@@ -50,8 +47,9 @@ func checkUnchecked(e evidence) []finding.Finding {
 			findings, reported[part.Failure] = append(findings, f), true
 		}
 	}
+	denied := rolesDeniedAnyway(e)
 	unchecked := slices.DeleteFunc(e.Unchecked(), func(u compare.Unchecked) bool {
-		return reported[u.RootFailure()] || isDeniedAnyway(e, u.Role) || followsFromUnreadableText(e, u)
+		return reported[u.RootFailure()] || denied[strings.ToLower(u.Role)] || followsFromUnreadableText(e, u)
 	})
 	for _, group := range byFailure(e, unchecked, severity) {
 		findings = append(findings, couldNotBeChecked(e, group, severity))
@@ -59,18 +57,16 @@ func checkUnchecked(e evidence) []finding.Finding {
 	return findings
 }
 
-// isDeniedAnyway reports whether a denial for the role stands without the missing facts.
-func isDeniedAnyway(e evidence, role string) bool {
-	if role == "" {
-		return false
-	}
+// rolesDeniedAnyway returns the lower-cased names of the roles for which a denial stands without the missing facts.
+func rolesDeniedAnyway(e evidence) map[string]bool {
+	denied := map[string]bool{}
 	for b := range e.Breakages() {
-		deniesRole := b.Denies() && strings.EqualFold(b.Lead().RoleName, role)
-		if deniesRole && e.policy.Overrides.Severity(string(b.ReportAs), role, finding.Error) == finding.Error {
-			return true
+		role := b.Lead().RoleName
+		if role != "" && b.Denies() && e.policy.Overrides.Severity(string(b.ReportAs), role, finding.Error) == finding.Error {
+			denied[strings.ToLower(role)] = true
 		}
 	}
-	return false
+	return denied
 }
 
 // followsFromUnreadableText reports whether the failure is a text that the guard will not parse, which has its own rule.
@@ -125,7 +121,8 @@ func couldNotBeChecked(e evidence, group []compare.Unchecked, severity finding.S
 	first, why := group[0], group[0].RootFailure()
 	f := finding.Finding{
 		Severity: severity, WeighAsRole: first.Role, AllowUntil: first.AllowUntil, Location: first.Location,
-		Message: phrase.Sentences(things[0]+" could not be checked: "+why.Reason+".", likely, explain.AlsoAffects(things)),
+		Message: phrase.Sentences(things[0]+" could not be checked: "+why.Reason+".", likely, explain.AlsoAffects(things),
+			whatIsUnconfirmed(first)),
 		Failure: &why, Fix: fix.Advice(why.Fix),
 	}
 	if len(e.Change().AWSAuth) > 0 && e.After().AWSAuth.State == identity.Absent {
@@ -138,6 +135,13 @@ func couldNotBeChecked(e evidence, group []compare.Unchecked, severity finding.S
 		f.Exemption = finding.Repair
 	}
 	return f
+}
+
+func whatIsUnconfirmed(u compare.Unchecked) string {
+	if len(u.Unconfirmed) == 0 {
+		return ""
+	}
+	return "On the last known facts nothing is harmed, but the guard could not confirm the role of " + phrase.List(u.Unconfirmed) + "."
 }
 
 // whatIsLikely says what the facts at hand suggest, or returns "".

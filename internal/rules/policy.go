@@ -14,3 +14,11 @@ type Policy struct {
 	// Exemption, if set, turns every denial into a warning.
 	Exemption finding.Exemption
 }
+
+// UnknownSeverity returns the usual severity of what could not be checked.
+func (p *Policy) UnknownSeverity() finding.Severity {
+	if p.DenyUnknown {
+		return finding.Error
+	}
+	return finding.Warning
+}

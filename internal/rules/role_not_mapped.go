@@ -33,7 +33,7 @@ func whyNotMapped(e evidence, b compare.Breakage) string {
 		return role + " would lose its last managed node group, and EKS then removes the role from aws-auth"
 	case mode == identity.ModeAPI:
 		return role + " has no access entry, and in API mode aws-auth cannot map it"
-	case mapRoles.Unreadable != nil:
+	case mapRoles.Unreadable != nil && before.Mapping == nil:
 		return role + " is not mapped, because mapRoles in aws-auth is unreadable (" + mapRoles.Unreadable.Error() + ")"
 	}
 	cause := role + " is not in aws-auth"
@@ -43,8 +43,8 @@ func whyNotMapped(e evidence, b compare.Breakage) string {
 	if mode == identity.ModeBoth {
 		cause += ", and has no access entry"
 	}
-	for _, m := range mapRoles.Mappings {
-		if m.Target.Name == lead.Role.Name && m.Target.Account != lead.Role.Account {
+	for _, m := range mapRoles.Named(lead.Role.Name) {
+		if !m.Target.IsZero() && m.Target.Account != lead.Role.Account {
 			return cause + fmt.Sprintf(" (%s names account %s, not %s)", m.Place(), m.Target.Account, lead.Role.Account)
 		}
 	}

@@ -88,7 +88,10 @@ func eachBreakage(cause identity.Cause, fixFor func(*compare.Comparison, compare
 	return func(e evidence) []finding.Finding {
 		var findings []finding.Finding
 		for _, b := range e.BreakagesOf(cause) {
-			findings = append(findings, explain.Breakage(e.Comparison, e.diagnosis, b, e.causeOf(b), fixFor(e.Comparison, b)))
+			f := explain.Breakage(e.Comparison, e.diagnosis, b, e.causeOf(b))
+			f.Fix = fix.Advice("There was no time to work it out here. eks-auth-guard check prints it.")
+			f.FindFix = func() fix.Fix { return fixFor(e.Comparison, b) }
+			findings = append(findings, f)
 		}
 		return findings
 	}

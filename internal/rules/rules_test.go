@@ -9,6 +9,7 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/internal/compare"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/finding"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/fix/render"
+	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/rules"
 	"github.com/eks-auth-guard/eks-auth-guard/test/fakeaws"
 	"github.com/eks-auth-guard/eks-auth-guard/test/golden"
@@ -43,7 +44,10 @@ func TestPolicyWeighsFindings(t *testing.T) {
 	dropBoth := scenario.Case{Write: scenario.AWSAuth(scenario.Operator)}
 	gpu := scenario.Case{Write: scenario.Class("gpu", "role: gpu-node")}
 	noEKS := []scenario.Given{scenario.Failing("eks", fakeaws.Down)}
-	young := []scenario.Given{scenario.Role("gpu-node", fakeaws.Role{Created: scenario.Now.Add(-time.Minute)})}
+	createdIn := func(d time.Duration) []scenario.Given {
+		return []scenario.Given{scenario.Role("gpu-node", fakeaws.Role{Created: scenario.Now.Add(d)})}
+	}
+	young, graced := createdIn(-time.Minute), rules.Policy{Options: compare.Options{NewRoleGrace: 10 * time.Minute}}
 	overriding := func(settings ...string) rules.Policy {
 		var policy rules.Policy
 		for _, setting := range settings {
@@ -78,9 +82,10 @@ func TestPolicyWeighsFindings(t *testing.T) {
 			scenario.Operator)}, rules.Policy{DenyUnknown: true}, "warn not-checked"},
 		{"a swap of templates does not", noEKS, scenario.Case{Write: scenario.AWSAuth(scenario.Managed, scenario.Session("karpenter-node"),
 			scenario.Operator)}, rules.Policy{DenyUnknown: true}, "deny not-checked"},
-		{"a new role has a grace period", young, gpu, rules.Policy{Options: compare.Options{NewRoleGrace: 10 * time.Minute}},
-			"warn role-not-mapped"},
+		{"a new role has a grace period", young, gpu, graced, "warn role-not-mapped"},
 		{"the grace period ends", young, gpu, rules.Policy{Options: compare.Options{NewRoleGrace: time.Minute}}, "deny role-not-mapped"},
+		{"a role from the future has none", createdIn(time.Hour), gpu, graced, "deny role-not-mapped"},
+		{"clocks may differ by seconds", createdIn(5 * time.Second), gpu, graced, "warn role-not-mapped"},
 		{"a stored class has no grace period", young, scenario.Case{Write: scenario.Class("default", "role: gpu-node")},
 			rules.Policy{Options: compare.Options{NewRoleGrace: time.Hour}}, "deny role-not-mapped"},
 	} {
@@ -102,5 +107,15 @@ func TestABadOverrideNamesItsFault(t *testing.T) {
 		if _, err := finding.ParseOverride(setting, rules.IDs()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", setting, err, want)
 		}
+	}
+}
+
+func TestAnAuditGivesANewRoleNoGrace(t *testing.T) {
+	young := scenario.Role("gpu-node", fakeaws.Role{Created: scenario.Now.Add(-time.Minute)})
+	policy := rules.Policy{Options: compare.Options{Now: scenario.Now, NewRoleGrace: time.Hour}}
+	findings := scenario.Build(young, scenario.Stored(scenario.Class("gpu", "role: gpu-node"))).
+		Judge(scenario.Now, func(c *identity.Cluster) rules.Result { return rules.Audit(c, policy, "").Result }).Findings
+	if scenario.OutcomeOf(findings) != "deny role-not-mapped" {
+		t.Error(transcript("audit", findings))
 	}
 }

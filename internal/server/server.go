@@ -59,7 +59,11 @@ func Run(ctx context.Context, o *Options) error {
 	}
 	listener := ctrlwebhook.NewServer(ctrlwebhook.Options{
 		Host: host, Port: port,
-		TLSOpts: []func(*tls.Config){func(c *tls.Config) { c.GetCertificate, c.MinVersion = source.GetCertificate, tls.VersionTLS12 }},
+		TLSOpts: []func(*tls.Config){func(c *tls.Config) {
+			c.GetCertificate, c.MinVersion = source.GetCertificate, tls.VersionTLS12
+			// Under HTTP/2, a body that waits its turn would use up the window of all the others on its connection.
+			c.NextProtos = []string{"http/1.1"}
+		}},
 	})
 	mgr, err := manager.New(o.Config, manager.Options{
 		Logger: o.Log, Cache: facts.CacheOptions(), WebhookServer: listener,
@@ -83,7 +87,7 @@ func Run(ctx context.Context, o *Options) error {
 
 	o.Facts.Watch(mgr.GetCache(), o.Log)
 	o.Webhook.Facts, o.Webhook.Record, o.Webhook.Log = o.Facts, recorder.Record, o.Log
-	mgr.GetWebhookServer().Register("/validate", webhook.New(o.Webhook))
+	mgr.GetWebhookServer().Register("/validate", outlastingShutdown(ctx, webhook.New(o.Webhook)))
 	metrics.TrackFactsAge(o.Facts.InfoReadAt)
 	metrics.TrackCertificate(source.GetCertificate)
 
@@ -100,6 +104,22 @@ func Run(ctx context.Context, o *Options) error {
 		return err
 	}
 	return mgr.Start(ctx)
+}
+
+// outlastingShutdown passes on a request's cancellation only if that comes from its caller. controller-runtime also cancels
+// requests as it shuts down, and would so let their changes through. They are bounded anyway.
+func outlastingShutdown(serving context.Context, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
+		defer cancel()
+		stop := context.AfterFunc(r.Context(), func() {
+			if serving.Err() == nil {
+				cancel()
+			}
+		})
+		defer stop()
+		next.ServeHTTP(w, r.WithContext(ctx))
+	})
 }
 
 func splitAddress(address string) (string, int, error) {

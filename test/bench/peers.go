@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -23,6 +22,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	k8sruntime "k8s.io/apimachinery/pkg/runtime"
 	certutil "k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 	ctrlwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -100,28 +100,45 @@ func (c *caller) edit(stored *corev1.ConfigMap) *corev1.ConfigMap {
 
 // send reviews an update of aws-auth as a dry run, and fails unless the answer is the one wanted.
 func (c *caller) send(location string, stored, next *corev1.ConfigMap, wantAllowed bool) error {
-	body, err := json.Marshal(admissionv1.AdmissionReview{
-		TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"},
-		Request: &admissionv1.AdmissionRequest{
-			UID: "1", Kind: metav1.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}, Namespace: identity.AWSAuthNamespace, Operation: admissionv1.Update,
-			DryRun: new(true), OldObject: k8sruntime.RawExtension{Object: stored}, Object: k8sruntime.RawExtension{Object: next},
-		},
-	})
-	request, requestErr := http.NewRequestWithContext(context.Background(), http.MethodPost, location, bytes.NewReader(body))
-	if err = cmp.Or(err, requestErr); err != nil {
-		return err
+	answer, err := c.post(location, reviewOf(stored, next))
+	if err == nil && (answer.Allowed != wantAllowed || len(answer.Warnings) > 0) {
+		return fmt.Errorf("%s answered %v", location, answer)
+	}
+	return err
+}
+
+// reviewOf returns the review of a dry run. stored is nil for a creation.
+func reviewOf(stored, next client.Object) []byte {
+	request := &admissionv1.AdmissionRequest{
+		UID: "1", Kind: metav1.GroupVersionKind(next.GetObjectKind().GroupVersionKind()), Namespace: next.GetNamespace(),
+		Operation: admissionv1.Create, DryRun: new(true), Object: k8sruntime.RawExtension{Object: next},
+	}
+	if stored != nil {
+		request.Operation, request.OldObject.Object = admissionv1.Update, stored
+	}
+	body, err := json.Marshal(admissionv1.AdmissionReview{TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"}, Request: request})
+	if err != nil {
+		panic(err)
+	}
+	return body
+}
+
+func (c *caller) post(location string, review []byte) (*admissionv1.AdmissionResponse, error) {
+	request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, location, bytes.NewReader(review))
+	if err != nil {
+		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	response, err := c.Do(request)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var answer admissionv1.AdmissionReview
 	if err := errors.Join(json.NewDecoder(response.Body).Decode(&answer), response.Body.Close()); err != nil {
-		return err
+		return nil, err
 	}
-	if answer.Response == nil || answer.Response.Allowed != wantAllowed || len(answer.Response.Warnings) > 0 {
-		return fmt.Errorf("%s answered %v", location, answer.Response)
+	if answer.Response == nil {
+		return nil, fmt.Errorf("%s sent no response", location)
 	}
-	return nil
+	return answer.Response, nil
 }

@@ -3,6 +3,8 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +22,8 @@ import (
 	"github.com/eks-auth-guard/eks-auth-guard/test/scenario"
 )
 
+var exitCodes = map[finding.Verdict]int{finding.Deny: 1, finding.NoVerdict: 2}
+
 func verdictOf(t *testing.T, stdin string, arguments ...string) (string, []string) {
 	t.Helper()
 	output, code := shared.Run(stdin, "eks-auth-guard", append(arguments, "-o=json")...)
@@ -27,7 +31,7 @@ func verdictOf(t *testing.T, stdin string, arguments ...string) (string, []strin
 		Verdict  finding.Verdict
 		Findings []struct{ Rule string }
 	}
-	if err := json.NewDecoder(strings.NewReader(output)).Decode(&r); err != nil || (code == 1) != (r.Verdict == finding.Deny) {
+	if err := json.NewDecoder(strings.NewReader(output)).Decode(&r); err != nil || code != exitCodes[r.Verdict] {
 		t.Fatalf("exit code %d and %s", code, output)
 	}
 	var ids []string
@@ -49,8 +53,12 @@ func TestCheckGivesTheWebhooksVerdictLiveAndFromASnapshot(t *testing.T) {
 			text, err := k8syaml.Marshal(c.Write)
 			rig.Must(t, err)
 			flag := map[bool]string{false: "--filename=-", true: "--delete=-"}[c.Delete]
-			if got, _ := verdictOf(t, string(text), "check", flag); got != c.Want {
-				t.Errorf("live: got %q, want %q", got, c.Want)
+			want := c.Want
+			if w.Faults["eks"] != "" { // Where the webhook must let a write pass, check has no verdict.
+				want = strings.Replace(want, string(finding.Warn), string(finding.NoVerdict), 1)
+			}
+			if got, _ := verdictOf(t, string(text), "check", flag); got != want {
+				t.Errorf("live: got %q, want %q", got, want)
 			}
 
 			binary, err := rig.Binary()
@@ -91,5 +99,32 @@ func TestAFailedReadThatTheVerdictNeedsIsNoPass(t *testing.T) {
 	}
 	if output, code := shared.Run("", "eks-auth-guard", "audit"); code != 2 {
 		t.Errorf("audit: exit code %d: %s", code, output)
+	}
+}
+
+func TestAuditAndSnapshotWaitOutThrottling(t *testing.T) {
+	w := scenario.Build(scenario.Both, func(w *scenario.World) { w.RateLimit = 10 })
+	for i := range 40 {
+		w.NodeGroups[fmt.Sprint("group-", i)], w.Entries[fmt.Sprint("team-", i)] = fakeaws.NodeGroup{Role: "managed-node"}, fakeaws.Entry{Type: "STANDARD"}
+	}
+	rig.Must(t, shared.Load(w))
+	for command, want := range map[string]string{"audit": "allow: 0 errors, 0 warnings", "snapshot": "role/team-39"} {
+		if output, code := shared.Run("", "eks-auth-guard", command); code != 0 || !strings.Contains(output, want) || strings.Contains(output, "Throttling") {
+			t.Errorf("%s: exit code %d and %.500s", command, code, output)
+		}
+	}
+}
+
+func TestOneInterruptEndsACheckThatWaitsForItsInput(t *testing.T) {
+	binary, err := rig.Binary()
+	rig.Must(t, err)
+	check := shared.Command(binary, "check", "--new-cluster", "-f", "-")
+	stdin, err := check.StdinPipe()
+	rig.Must(t, errors.Join(err, check.Start()))
+	// More than a pipe holds, so that the command is reading by the time that this returns.
+	_, err = stdin.Write(bytes.Repeat([]byte("#\n"), 1<<20))
+	rig.Must(t, errors.Join(err, check.Process.Signal(os.Interrupt)))
+	if err := check.Wait(); err == nil || err.Error() != "signal: interrupt" {
+		t.Errorf("it ended with %v", err)
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 func TestAChangeIsJudgedOnFactsReadAfterItArrived(t *testing.T) {
 	dropKarpenter := scenario.AWSAuth(scenario.Managed, scenario.Operator)
-	dropGPU := scenario.AWSAuth(scenario.Managed, scenario.Karpenter, scenario.Operator)
+	withoutGPU := scenario.AWSAuth(scenario.Managed, scenario.Karpenter, scenario.Operator)
 	gpuMapped := scenario.Mapping(scenario.Managed, scenario.Karpenter, scenario.Operator, scenario.Linux("gpu-node"))
 	gpus := scenario.Group("gpus", fakeaws.NodeGroup{Role: "gpu-node"})
 	for _, c := range []struct {
@@ -28,9 +28,9 @@ func TestAChangeIsJudgedOnFactsReadAfterItArrived(t *testing.T) {
 		{"an entry is made", nil, scenario.Entry("gpu-node", identity.EC2Linux), gpuClass, "allow", ""},
 		{"an entry is deleted", []scenario.Given{scenario.Entry("karpenter-node", identity.EC2Linux)}, func(w *scenario.World) { clear(w.Entries) }, dropKarpenter, "deny role-not-mapped", ""},
 		{"the mode becomes API", []scenario.Given{gpuMapped}, func(w *scenario.World) { w.Mode = "API" }, gpuClass, "deny mapping-ignored", ""},
-		{"a group is made, on a later page", []scenario.Given{gpuMapped, func(w *scenario.World) { w.PageSize = 1 }}, scenario.Group("zz", fakeaws.NodeGroup{Role: "gpu-node"}), dropGPU, "deny role-not-mapped", ""},
-		{"a group starts to be deleted", []scenario.Given{gpuMapped, gpus}, scenario.Group("gpus", fakeaws.NodeGroup{Role: "gpu-node", Status: "DELETING"}), dropGPU, "warn mapping-dropped", ""},
-		{"an instance ends", []scenario.Given{gpuMapped, scenario.Running("gpu-node")}, func(w *scenario.World) { clear(w.Instances) }, dropGPU, "warn mapping-dropped", ""},
+		{"a group is made, on a later page", []scenario.Given{gpuMapped, func(w *scenario.World) { w.PageSize = 1 }}, scenario.Group("zz", fakeaws.NodeGroup{Role: "gpu-node"}), withoutGPU, "deny role-not-mapped", ""},
+		{"a group starts to be deleted", []scenario.Given{gpuMapped, gpus}, scenario.Group("gpus", fakeaws.NodeGroup{Role: "gpu-node", Status: "DELETING"}), withoutGPU, "warn mapping-dropped", ""},
+		{"an instance ends", []scenario.Given{gpuMapped, scenario.Running("gpu-node")}, func(w *scenario.World) { clear(w.Instances) }, withoutGPU, "warn mapping-dropped", ""},
 		{"EKS hangs, and a working role is dropped", nil, scenario.Failing("eks", fakeaws.Hang), dropManaged, "deny role-not-mapped", "This rests on facts read"},
 		{"EKS hangs, and a class is new", nil, scenario.Failing("eks", fakeaws.Hang), gpuClass, "warn not-checked", "timed out after 2s"},
 		{"EKS throttles", nil, scenario.Failing("eks", fakeaws.Throttled), gpuClass, "warn not-checked", "ThrottlingException"},

@@ -36,6 +36,11 @@ type Account struct {
 	Faults   map[string]Fault
 	PageSize int
 	Latency  time.Duration
+	// Jitter is the most that is added to the latency, and ThrottledShare the part of all calls that is throttled. Both are random.
+	Jitter         time.Duration
+	ThrottledShare float64
+	// RateLimit, if set, is how many calls of each action are served in a second. Twice as many are at first.
+	RateLimit int
 }
 
 // Role is an IAM role. By default it has no path, trusts EC2 and dates from Founded.
@@ -62,7 +67,11 @@ type NodeGroup struct {
 }
 
 // Instance is an EC2 instance. One with an EndReason is terminated.
-type Instance struct{ Profile, EndReason string }
+type Instance struct {
+	Profile, EndReason string
+	// Managed is set on Auto Mode's, which EC2 hides unless it is asked for them.
+	Managed bool
+}
 
 // Key is a customer-managed KMS key.
 type Key struct {
@@ -79,6 +88,8 @@ const (
 	Throttled Fault = "throttled"
 	Down      Fault = "down"
 	Hang      Fault = "hang"
+	// WrongClock is the answer to a signature whose time is too far off.
+	WrongClock Fault = "wrong clock"
 )
 
 // NewAccount returns an empty account whose cluster is in CONFIG_MAP mode.

@@ -13,10 +13,17 @@ import (
 	"github.com/google/shlex"
 )
 
-var roleLookup = regexp.MustCompile(`\$\(aws iam get-role --role-name (\S+) --query Role.Arn --output text\)`)
+var (
+	roleLookup = regexp.MustCompile(`\$\(aws iam get-role --role-name (\S+) --query Role.Arn --output text\)`)
+	// inShell finds the command whose output is kept in a variable, or tested in a loop.
+	inShell = regexp.MustCompile(`^(?:update=|while \[ )"\$\((aws .*)\)"`)
+)
 
 // Run does to the account what an AWS CLI command from one of the guard's fixes would do, and refuses what EKS would.
 func (a *Account) Run(command string) error {
+	if found := inShell.FindStringSubmatch(command); found != nil {
+		command = found[1]
+	}
 	words, err := shlex.Split(roleLookup.ReplaceAllStringFunc(command, func(lookup string) string {
 		name, _ := named(a.Roles, roleLookup.FindStringSubmatch(lookup)[1])
 		return a.RoleARN(name)
@@ -35,8 +42,11 @@ func (a *Account) Run(command string) error {
 	value := func(flag string) string { return strings.Join(flags[flag], " ") }
 
 	switch verb := words[2]; verb {
-	case "wait":
+	case "describe-update":
 	case "update-cluster-config":
+		if value("--access-config") == "authenticationMode="+a.Mode {
+			return errors.New("the cluster has that mode already")
+		}
 		if a.Mode == "CONFIG_MAP" {
 			a.createManagedEntries()
 		}

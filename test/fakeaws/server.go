@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -13,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // Server serves one account.
@@ -23,11 +26,12 @@ type Server struct {
 	mu      sync.Mutex
 	account *Account
 	calls   []string
+	quotas  map[string]*rate.Limiter
 }
 
 // Start serves an account on a loopback port.
 func Start(account *Account) *Server {
-	s := &Server{account: account, closing: make(chan struct{})}
+	s := &Server{account: account, closing: make(chan struct{}), quotas: map[string]*rate.Limiter{}}
 	s.Server = httptest.NewServer(s)
 	return s
 }
@@ -111,6 +115,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.calls = append(s.calls, action)
 	delay, fault := s.account.Latency, cmp.Or(s.account.Faults[action], s.account.Faults[q.service])
+	delay += rand.N(s.account.Jitter + 1)
+	if !s.withinQuota(action) || rand.Float64() < s.account.ThrottledShare {
+		fault = Throttled
+	}
 	var body string
 	var refused *refusal
 	if fault == "" {
@@ -125,6 +133,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refused = &refusal{http.StatusTooManyRequests, "ThrottlingException", "Rate exceeded"}
 	case Down:
 		refused = &refusal{http.StatusServiceUnavailable, "ServiceUnavailable", "Service is unavailable"}
+	case WrongClock:
+		refused = &refusal{http.StatusForbidden, "InvalidSignatureException", "Signature expired: 20250101T000000Z is now earlier than 20250101T010000Z"}
 	case Hang:
 		delay = time.Hour
 	}
@@ -141,6 +151,14 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(refused.status)
 	}
 	_, _ = io.WriteString(w, body)
+}
+
+func (s *Server) withinQuota(action string) bool {
+	perSecond := s.account.RateLimit
+	if perSecond > 0 && s.quotas[action] == nil {
+		s.quotas[action] = rate.NewLimiter(rate.Limit(perSecond), 2*perSecond)
+	}
+	return perSecond == 0 || s.quotas[action].Allow()
 }
 
 func (a *Account) answer(q request) (string, *refusal) {

@@ -73,7 +73,7 @@ func (a *Account) instances(q request) (string, *refusal) {
 	}
 	for _, id := range ids {
 		instance, exists := a.Instances[id]
-		if !exists {
+		if !exists || instance.Managed && q.form.Get("IncludeManagedResources") != "true" {
 			continue
 		}
 		state := tag("instanceState", text("name", "running")) + text("privateDnsName", a.PrivateDNS(id)) +

@@ -133,3 +133,24 @@ func TestTheIAMPolicyAllowsExactlyWhatTheCodeCalls(t *testing.T) {
 		}
 	}
 }
+
+func TestGOMEMLIMITFollowsThePodsLimit(t *testing.T) {
+	const fromLimit = "name: GOMEMLIMIT\n              valueFrom:\n                resourceFieldRef: {resource: limits.memory"
+	for settings, want := range map[string]string{
+		"replicas=2": fromLimit, "env=null": fromLimit, "resources.limits=null": "", "resources=null": "",
+		"env.GOMEMLIMIT=300MiB": "name: \"GOMEMLIMIT\"\n              value: \"300MiB\"",
+	} {
+		output, err := render(t, settings)
+		if err != nil || !strings.Contains(output, want) || strings.Count(output, "GOMEMLIMIT") != strings.Count(want, "GOMEMLIMIT") {
+			t.Errorf("%s: want %q, got %v and %s", settings, want, err, output)
+		}
+	}
+}
+
+// Karpenter ignores a pod whose node affinity, even a preferred one, is against its label karpenter.sh/nodepool.
+func TestKarpenterCanMakeANodeForTheGuard(t *testing.T) {
+	output, err := render(t, "replicas=2")
+	if err != nil || strings.Contains(output, "karpenter.sh/nodepool") || !strings.Contains(output, "key: karpenter.sh/capacity-type") {
+		t.Errorf("got %v and %s", err, output)
+	}
+}

@@ -181,7 +181,7 @@ func (c *Cluster) Events() []string {
 	return notes
 }
 
-var awsCommand = regexp.MustCompile(`(?m)^\s+(aws .*)$`)
+var awsCommand = regexp.MustCompile(`(?m)^\s+((?:aws |update=|while ).*)$`)
 
 // Commands returns the AWS commands in a text's fixes.
 func Commands(text string) []string {

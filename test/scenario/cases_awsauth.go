@@ -91,6 +91,8 @@ func misreadTexts() []Case {
 		{Name: "a second document is ignored", Write: plus("---\n", Viewer("readers")), Want: "warn mapping-partial"},
 		{Name: "an old flaw is not brought up", Given: given(Mapping(Managed, Karpenter, Operator+"  note: ops\n")), Write: AWSAuth(Viewer("readers"), Managed, Karpenter, Operator+"  note: ops\n"), Want: "allow"},
 		{Name: "a later item overrides a node mapping", Write: plus(Admin("karpenter-node")), Want: "deny mapping-overridden"},
+		{Name: "an item of a one-line list goes by its number", Write: AWSAuth(OneLine(Managed, Karpenter, Operator, Admin("karpenter-node"))), Want: "deny mapping-overridden"},
+		{Name: "so does its misspelled field", Write: AWSAuth(OneLine(Managed, Karpenter, Operator, Viewer("readers")+"  note: ops\n")), Want: "warn mapping-partial"},
 		{Name: "the same item stands twice", Write: plus(Karpenter), Want: "allow"},
 		{Name: "a misspelled template stays literal", Write: karpenterAs(Item("karpenter-node", "system:node:{{EC2PrivateDnsName}}", identity.GroupNodes)), Want: "deny mapping-username"},
 		{Name: "a templating tool swallows the template", Write: plus(Item("gpu-node", "system:node:", identity.GroupNodes)), Want: "deny mapping-username"},
@@ -143,6 +145,10 @@ func people() []Case {
 		{Name: "the only administrator mistypes their role", As: "admin", Write: AWSAuth(Managed, Karpenter, Admin("admni")), Want: "deny requester-lockout"},
 		{Name: "the requester leaves another administrator", As: "admin", Write: AWSAuth(Managed, Karpenter, Admin("readers")), Want: "warn admin-access"},
 		{Name: "the requester demotes themselves", As: "admin", Write: AWSAuth(Managed, Karpenter, Viewer("admin")), Want: "warn admin-access"},
+		{Name: "the creator maps their own role as a node", As: "admin", Given: given(Mapping(Managed, Karpenter)), Write: AWSAuth(Managed, Karpenter, Linux("admin")), Want: "warn admin-access"},
+		{Name: "the creator does so in creating aws-auth", As: "admin", Given: given(NoAWSAuth), Write: AWSAuth(Managed, Karpenter, Linux("admin")), Want: "warn admin-access"},
+		{Name: "the creator maps their own role as an administrator", As: "admin", Given: given(Mapping(Managed, Karpenter)), Write: plus(), Want: "allow"},
+		{Name: "a requester with a node's entry maps it as a node", As: "gpu-node", Given: given(Both, Entry("gpu-node", identity.EC2Linux)), Write: plus(Linux("gpu-node")), Want: "allow"},
 		{Name: "the requester has an entry of their own", As: "admin", Given: given(Both, Entry("admin", identity.Standard, identity.AdminPolicy)), Write: nodesOnly, Want: "allow"},
 	}
 }
@@ -152,11 +158,14 @@ func repairs(now time.Time) []Case {
 	until := func(auth *corev1.ConfigMap, ahead time.Duration) *corev1.ConfigMap {
 		return Annotated(auth, identity.AllowUntil, now.Add(ahead).UTC().Format(time.RFC3339))
 	}
+	onlyInMapUsers := func(w *World) { w.AWSAuth = WithData(AWSAuth("["), identity.MapUsers, AsUsers(Managed)) }
 	opened := func(w *World) { w.AWSAuth = until(plus(), time.Hour) }
 	return []Case{
 		{Name: "one of two lost roles is put back", Given: given(Mapping(Operator)), Write: noKarpenter, Want: "allow"},
 		{Name: "an unreadable text is repaired", Given: given(Mapping("[")), Write: plus(), Want: "allow"},
 		{Name: "an unreadable text stays so", Given: given(Mapping("[")), Write: AWSAuth("[["), Want: "warn aws-auth-unreadable"},
+		{Name: "a role leaves mapUsers beside an unreadable mapRoles", Given: given(onlyInMapUsers), Write: WithData(AWSAuth("["), identity.MapUsers, "[]"), Want: "deny role-not-mapped"},
+		{Name: "it does so as mapRoles changes", Given: given(onlyInMapUsers), Write: WithData(AWSAuth("[["), identity.MapUsers, "[]"), Want: "deny role-not-mapped aws-auth-unreadable"},
 		{Name: "a repair brings a stale line with it", Given: append(given(Mapping(Operator)), shadowed...), Write: plus(Linux("gpu-node")), Want: "warn entry-wrong-type"},
 		{Name: "a repair does not excuse a breakage", Given: given(Mapping(Managed, Operator)), Write: AWSAuth(Karpenter, Operator), Want: "deny role-not-mapped"},
 		{Name: "a restore is excused an unreadable mapUsers", Given: given(NoAWSAuth), Write: WithData(plus(), "mapUsers", "["), Want: "warn aws-auth-unreadable"},

@@ -49,6 +49,16 @@ func Admin(role string) string { return Item(role, "admin:{{SessionName}}", iden
 // Viewer returns an ordinary person's mapping.
 func Viewer(role string) string { return Item(role, "viewer:{{SessionName}}", "viewers") }
 
+// OneLine returns items as one line of JSON, as CDK writes them.
+func OneLine(items ...string) string {
+	return string(must(k8syaml.YAMLToJSON([]byte(strings.Join(items, "")))))
+}
+
+// AsUsers returns items as mapUsers takes them.
+func AsUsers(items ...string) string {
+	return strings.ReplaceAll(strings.Join(items, ""), "rolearn", "userarn")
+}
+
 // AWSAuth returns aws-auth with the given items in mapRoles.
 func AWSAuth(items ...string) *corev1.ConfigMap {
 	return &corev1.ConfigMap{

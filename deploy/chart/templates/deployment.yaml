@@ -47,7 +47,8 @@ spec:
             - weight: 100
               preference:
                 matchExpressions:
-                  - key: karpenter.sh/nodepool
+                  {{- /* Karpenter never makes a node for a pod that would rather be without karpenter.sh/nodepool. */}}
+                  - key: karpenter.sh/capacity-type
                     operator: DoesNotExist
         {{- end }}
       topologySpreadConstraints:
@@ -100,9 +101,15 @@ spec:
             - {{ print "--gate-taint=" .Values.gate.taint | quote }}
             - --gate-timeout={{ .Values.gate.timeout }}
             {{- end }}
-          {{- with .Values.env }}
+          {{- $softLimit := and (dig "limits" "memory" "" (.Values.resources | default dict)) (not (hasKey (.Values.env | default dict) "GOMEMLIMIT")) }}
+          {{- if or .Values.env $softLimit }}
           env:
-            {{- range $variable, $value := . }}
+            {{- if $softLimit }}
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
+            {{- end }}
+            {{- range $variable, $value := .Values.env }}
             - name: {{ $variable | quote }}
               value: {{ $value | quote }}
             {{- end }}

@@ -20,10 +20,7 @@ type awsCommands struct{ fix.Cluster }
 func (a awsCommands) of(step fix.Step) []string {
 	switch s := step.(type) {
 	case fix.SetMode:
-		return []string{
-			a.command("eks", "update-cluster-config", "--name", a.Name, "--access-config", "authenticationMode="+string(s.Mode)),
-			a.command("eks", "wait", "cluster-active", "--name", a.Name),
-		}
+		return a.setMode(s.Mode)
 	case fix.CreateEntry:
 		return a.onEntry("create-access-entry", s.Principal, entryArguments(s)...)
 	case fix.DeleteEntry:
@@ -52,6 +49,14 @@ func (a awsCommands) command(service, verb string, arguments ...string) string {
 		words = append(words, "--region", a.Region)
 	}
 	return shellescape.QuoteCommand(append(words, arguments...))
+}
+
+// setMode waits on the update itself. The cluster may still read ACTIVE just after the call, which would end a wait on that.
+func (a awsCommands) setMode(mode identity.Mode) []string {
+	update := a.command("eks", "update-cluster-config", "--name", a.Name, "--access-config", "authenticationMode="+string(mode),
+		"--query", "update.id", "--output", "text")
+	status := a.command("eks", "describe-update", "--name", a.Name, "--query", "update.status", "--output", "text") + ` --update-id "$update"`
+	return []string{`update="$(` + update + `)"`, `while [ "$(` + status + `)" = InProgress ]; do sleep 10; done`}
 }
 
 // onEntry returns the command on a principal's entry. There is none for a role whose name is unknown until apply.

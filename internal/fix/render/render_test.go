@@ -18,8 +18,10 @@ func TestEachStepIsWrittenFitToPaste(t *testing.T) {
 		want string
 	}{
 		{"a mode is waited for", fix.SetMode{Mode: identity.ModeBoth},
-			"aws eks update-cluster-config --region eu-west-1 --name demo --access-config authenticationMode=API_AND_CONFIG_MAP\n" +
-				"  aws eks wait --region eu-west-1 cluster-active --name demo"},
+			`update="$(aws eks update-cluster-config --region eu-west-1 --name demo --access-config authenticationMode=API_AND_CONFIG_MAP` +
+				` --query update.id --output text)"` + "\n" +
+				`  while [ "$(aws eks describe-update --region eu-west-1 --name demo --query update.status --output text --update-id "$update")"` +
+				` = InProgress ]; do sleep 10; done`},
 		{"an entry for nodes", fix.CreateEntry{Principal: role, Type: identity.EC2Linux},
 			"aws eks create-access-entry" + onEntry + roleARN + " --type EC2_LINUX"},
 		{"a path is looked up", fix.CreateEntry{Principal: fix.Principal{ARN: roleARN, PathUnknown: true}, Type: identity.Standard},
@@ -33,6 +35,8 @@ func TestEachStepIsWrittenFitToPaste(t *testing.T) {
 		{"IAM has no region", fix.AddRoleToProfile{Profile: "p", Role: "R"},
 			"aws iam add-role-to-instance-profile --instance-profile-name p --role-name R"},
 		{"an annotation", fix.RemoveAllowUntil{}, "kubectl annotate -n kube-system configmap aws-auth eks-auth-guard/allow-until-"},
+		{"a class's annotation", fix.RemoveAllowUntil{Class: &identity.NodeClass{Name: "gpu", AutoMode: true}},
+			"kubectl annotate nodeclasses.eks.amazonaws.com gpu eks-auth-guard/allow-until-"},
 		{"an item", fix.PutMapping{Mapping: identity.NewMapping(roleARN, "{{x}}", []string{"a"}, identity.Source{})},
 			"- rolearn: " + roleARN + "\n    username: \"{{x}}\"\n    groups: [\"a\"]"},
 	} {

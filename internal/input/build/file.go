@@ -17,6 +17,8 @@ type File struct {
 	Deletion bool
 	// Piped is set if it is standard input.
 	Piped bool
+	// Position is the place, among the paths given, of the file or its folder.
+	Position int
 }
 
 // At returns a place in the file. line and address may be zero.

@@ -3,6 +3,8 @@
 package build
 
 import (
+	"regexp"
+
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/input/document"
 )
@@ -12,6 +14,9 @@ import (
 type Format interface {
 	// ReadFile is offered each file's text first, for a format whose files are too large to build a tree of.
 	ReadFile(from File, text []byte) (recognised bool, err error)
+	// Signs returns patterns of which a file has one if it holds a document that ReadDocument has a use for. A large file
+	// with no format's sign is skipped unparsed. A pattern that begins with plain text is found much faster.
+	Signs() []*regexp.Regexp
 	// ReadDocument is offered each document that no earlier format has recognised.
 	ReadDocument(from File, root document.Node) (recognised bool, err error)
 	// TakesDeletions reports whether the format's documents may be given to --delete.
@@ -34,6 +39,9 @@ type Defaults struct{}
 
 // ReadFile implements [Format].
 func (Defaults) ReadFile(File, []byte) (bool, error) { return false, nil }
+
+// Signs implements [Format].
+func (Defaults) Signs() []*regexp.Regexp { return nil }
 
 // ReadDocument implements [Format].
 func (Defaults) ReadDocument(File, document.Node) (bool, error) { return false, nil }

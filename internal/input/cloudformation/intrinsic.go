@@ -18,12 +18,6 @@ var unresolved = identity.Placeholder("unresolved")
 
 func isUnresolved(text string) bool { return strings.Contains(text, unresolved) }
 
-// These bound the evaluation of one resource, whose references may form a loop or double at each step.
-const (
-	maxSteps       = 20_000
-	maxValueLength = 4 << 20
-)
-
 // function returns the intrinsic function that a node calls, in its long or its short form, and its argument.
 func function(n document.Node) (string, document.Node) {
 	if tag, argument, tagged := n.CutTag(); tagged {
@@ -39,7 +33,7 @@ func function(n document.Node) (string, document.Node) {
 // choose follows Fn::If to the branch that it takes, where that can be known.
 func (s *stacks) choose(t *template, n document.Node) document.Node {
 	if name, argument := function(n); name == "If" {
-		switch s.evaluate(t, t.root.Get("Conditions", argument.Get("0").Text())) {
+		switch s.evaluate(t, s.lookUp(t.root, "Conditions", argument.Get("0").Text())) {
 		case "true":
 			return s.choose(t, argument.Get("1"))
 		case "false":
@@ -49,25 +43,22 @@ func (s *stacks) choose(t *template, n document.Node) document.Node {
 	return n
 }
 
-// evaluate returns the text of a value. A condition is "true" or "false".
-func (s *stacks) evaluate(t *template, n document.Node) string {
-	s.steps++
-	if s.steps > maxSteps {
-		return unresolved
-	}
+// compute returns the text of a value, which evaluate remembers.
+func (s *stacks) compute(t *template, n document.Node) string {
 	name, argument := function(s.choose(t, n))
 	if name == "" {
-		if strings.Contains(argument.Text(), "{{resolve:") {
-			return unresolved
-		}
-		return argument.Text()
+		return literal(argument)
 	}
 	text := s.call(t, name, argument)
-	if len(text) > maxValueLength {
-		return unresolved
-	}
 	s.hideIfBuiltOnSecret(text)
 	return text
+}
+
+func literal(n document.Node) string {
+	if strings.Contains(n.Text(), "{{resolve:") {
+		return unresolved
+	}
+	return n.Text()
 }
 
 func (s *stacks) call(t *template, name string, argument document.Node) string {
@@ -79,7 +70,7 @@ func (s *stacks) call(t *template, name string, argument document.Node) string {
 		id, attribute, _ := strings.Cut(cmp.Or(argument.Text(), strings.Join(argument.Texts(), ".")), ".")
 		return resource{s, t, id, t.resources[id]}.attribute(attribute)
 	case "Join":
-		return strings.Join(s.list(t, argument.Get("1")), item("0"))
+		return s.join(place{t, argument}, s.list(t, argument.Get("1")), item("0"))
 	case "Sub":
 		return s.substitute(t, argument)
 	case "Select":
@@ -89,16 +80,15 @@ func (s *stacks) call(t *template, name string, argument document.Node) string {
 			}
 		}
 	case "FindInMap":
-		if value := t.root.Get("Mappings", item("0"), item("1"), item("2")); value.Exists() {
+		if value := s.lookUp(t.root, "Mappings", item("0"), item("1"), item("2")); value.Exists() {
 			return s.evaluate(t, value)
 		}
 	case "ImportValue":
-		wanted := s.evaluate(t, argument)
-		return s.output(func(other *template, _ string, output document.Node) bool {
-			return !isUnresolved(wanted) && s.evaluate(other, output.Get("Export", "Name")) == wanted
-		})
+		if export, exists := s.exports[s.evaluate(t, argument)]; exists {
+			return s.evaluate(export.template, export.node)
+		}
 	case "Condition":
-		return s.evaluate(t, t.root.Get("Conditions", argument.Text()))
+		return s.evaluate(t, s.lookUp(t.root, "Conditions", argument.Text()))
 	case "Equals", "Not", "And", "Or":
 		if values := s.list(t, argument); len(values) > 0 && !isUnresolved(strings.Join(values, "")) {
 			return strconv.FormatBool(map[string]bool{
@@ -131,26 +121,36 @@ func (s *stacks) list(t *template, n document.Node) []string {
 	default:
 		texts = []string{unresolved}
 	}
+	s.spend(place{t, n}, len(texts)*itemCost)
 	return texts
 }
 
 var substitution = regexp.MustCompile(`\$\{[^}]*\}`)
 
 func (s *stacks) substitute(t *template, argument document.Node) string {
-	return substitution.ReplaceAllStringFunc(cmp.Or(argument.Text(), argument.Get("0").Text()), func(match string) string {
-		name := strings.TrimSpace(match[2 : len(match)-1])
-		id, attribute, isAttribute := strings.Cut(name, ".")
-		given := argument.Get("1", name)
-		switch {
-		case strings.HasPrefix(name, "!"):
-			return "${" + name[1:] + "}"
-		case given.Exists():
-			return s.evaluate(t, given)
-		case isAttribute:
-			return resource{s, t, id, t.resources[id]}.attribute(attribute)
-		}
-		return s.ref(t, name)
-	})
+	text := cmp.Or(argument.Text(), argument.Get("0").Text())
+	var pieces []string
+	end := 0
+	for _, at := range substitution.FindAllStringIndex(text, -1) {
+		name := strings.TrimSpace(text[at[0]+len("${") : at[1]-len("}")])
+		pieces, end = append(pieces, text[end:at[0]], s.variable(t, name, argument.Get("1"))), at[1]
+	}
+	return s.join(place{t, argument}, append(pieces, text[end:]), "")
+}
+
+// variable returns what stands for a name in Fn::Sub, which may have been given its own variables.
+func (s *stacks) variable(t *template, name string, variables document.Node) string {
+	id, attribute, isAttribute := strings.Cut(name, ".")
+	given := s.lookUp(variables, name)
+	switch {
+	case strings.HasPrefix(name, "!"):
+		return "${" + name[1:] + "}"
+	case given.Exists():
+		return s.evaluate(t, given)
+	case isAttribute:
+		return resource{s, t, id, t.resources[id]}.attribute(attribute)
+	}
+	return s.ref(t, name)
 }
 
 func (s *stacks) ref(t *template, name string) string {
@@ -173,18 +173,6 @@ func (s *stacks) ref(t *template, name string) string {
 		return "amazonaws.com"
 	}
 	return s.parameter(t, name)
-}
-
-// output returns the value of the first output of any template that passes a test.
-func (s *stacks) output(wanted func(t *template, name string, output document.Node) bool) string {
-	for _, t := range s.templates {
-		for name, output := range t.root.Get("Outputs").Fields() {
-			if wanted(t, name, output) {
-				return s.evaluate(t, output.Get("Value"))
-			}
-		}
-	}
-	return unresolved
 }
 
 // toJSON writes a value out with its functions evaluated.

@@ -29,7 +29,7 @@ func (s *stacks) parameter(t *template, name string) string {
 	if value, isPassed := s.passedByParent(t, name); isPassed {
 		return value
 	}
-	parameter := t.root.Get("Parameters", name)
+	parameter := s.lookUp(t.root, "Parameters", name)
 	usual := parameter.Get("Default")
 	namesCluster := strings.HasSuffix(strings.ToLower(name), "clustername")
 	switch {
@@ -49,10 +49,9 @@ func (s *stacks) passedByParent(t *template, name string) (string, bool) {
 	if !strings.HasPrefix(name, "referenceto") {
 		return "", false
 	}
-	for r := range s.all() {
-		passed := r.node.Get("Properties", "Parameters", name)
-		if passed.Exists() && r.template != t && passed.Get("Ref").Text() != name {
-			return s.evaluate(r.template, passed), true
+	for _, passed := range s.passed[name] {
+		if passed.template != t && passed.node.Get("Ref").Text() != name {
+			return s.evaluate(passed.template, passed.node), true
 		}
 	}
 	return "", false

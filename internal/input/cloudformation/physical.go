@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/eks-auth-guard/eks-auth-guard/internal/input/document"
 )
 
 // name returns what Ref gives for a resource: its physical name.
@@ -34,7 +32,7 @@ func (r resource) name() string {
 
 // standIn returns a placeholder that tells apart resources of one logical ID in different templates.
 func (r resource) standIn() string {
-	if slices.ContainsFunc(r.templates, func(t *template) bool { return t != r.template && t.resources[r.id].Exists() }) {
+	if r.templatesWith[r.id] > 1 {
 		return r.b.Placeholder(r.template.file.Name + "." + r.id)
 	}
 	return r.b.Placeholder(r.id)
@@ -46,21 +44,29 @@ var generatedName = regexp.MustCompile(`^.+-([A-Za-z0-9]+)-[A-Za-z0-9]{12,13}$`)
 // cutNameLength is the least length of a generated name that was cut.
 const cutNameLength = 60
 
+func byLogicalID(roleNames []string) map[string][]string {
+	names := map[string][]string{}
+	for _, name := range roleNames {
+		if parts := generatedName.FindStringSubmatch(name); parts != nil {
+			names[parts[1]] = append(names[parts[1]], name)
+		}
+	}
+	return names
+}
+
 // generatedRoleName finds, in a cluster that the stack is already deployed to, the name that a role was given.
 // Taking it for a new role would make the template seem to drop the old one.
 func (r resource) generatedRoleName() string {
-	var found []string
-	for _, name := range r.b.RoleNames {
-		parts := generatedName.FindStringSubmatch(name)
-		if parts == nil {
-			continue
-		}
-		id := parts[1]
-		mayBeCut := id != r.id && strings.HasPrefix(r.id, id) && len(name) >= cutNameLength
-		switch {
-		case mayBeCut && r.sharesPrefixWithSibling(id):
-			return unresolved
-		case mayBeCut || id == r.id:
+	found := slices.Clone(r.generatedNames[r.id])
+	for length := range min(len(r.id), cutNameLength) {
+		cutID := r.id[:length]
+		for _, name := range r.generatedNames[cutID] {
+			if len(name) < cutNameLength {
+				continue
+			}
+			if r.sharesPrefixWithSibling(cutID) {
+				return unresolved
+			}
 			found = append(found, name)
 		}
 	}
@@ -82,10 +88,20 @@ func (r resource) sharesPrefixWithSibling(prefix string) bool {
 	return false
 }
 
+// outputOfAnother returns the first output of that name in any other template, which is taken to be the nested stack's.
+func (r resource) outputOfAnother(name string) string {
+	for _, output := range r.outputs[name] {
+		if output.template != r.template {
+			return r.evaluate(output.template, output.node)
+		}
+	}
+	return unresolved
+}
+
 // attribute returns what Fn::GetAtt gives.
 func (r resource) attribute(name string) string {
 	if output, isOutput := strings.CutPrefix(name, "Outputs."); isOutput {
-		return r.output(func(t *template, name string, _ document.Node) bool { return t != r.template && name == output })
+		return r.outputOfAnother(output)
 	}
 	switch {
 	case name == "Arn" && r.kind() == "AWS::IAM::Role":

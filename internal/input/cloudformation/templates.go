@@ -3,7 +3,7 @@ package cloudformation
 
 import (
 	"cmp"
-	"iter"
+	"regexp"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
 	"github.com/eks-auth-guard/eks-auth-guard/internal/input/build"
@@ -25,6 +25,12 @@ type template struct {
 	given map[string]string
 }
 
+// The key is followed by a map, in JSON or in YAML.
+var signs = []*regexp.Regexp{regexp.MustCompile(`Resources["']?\s*:(?:\s*[{&*!#]|[ \t]*\r?\n)`)}
+
+// Signs implements [build.Format].
+func (*Templates) Signs() []*regexp.Regexp { return signs }
+
 // ReadDocument implements [build.Format].
 func (t *Templates) ReadDocument(from build.File, root document.Node) (bool, error) {
 	if !root.Get("Resources").IsMap() || root.Get("kind").Exists() {
@@ -42,7 +48,7 @@ func (t *Templates) Needs() build.Needs {
 // Clusters implements [build.Format].
 func (t *Templates) Clusters(target build.Target) []build.Cluster {
 	var clusters []build.Cluster
-	for r := range newStacks(t.all, build.New(target)).eachResource() {
+	for r := range newStacks(t.all, build.New(target)).all() {
 		if !r.isCluster() || r.included() == "false" {
 			continue
 		}
@@ -57,53 +63,8 @@ func (t *Templates) Clusters(target build.Target) []build.Cluster {
 
 // AddTo implements [build.Format].
 func (t *Templates) AddTo(b *build.Builder) {
-	for r := range newStacks(t.all, b).eachResource() {
+	for r := range newStacks(t.all, b).all() {
 		r.add()
-	}
-}
-
-// stacks evaluates all the templates together, since they may refer to one another.
-type stacks struct {
-	b         *build.Builder
-	templates []*template
-	// secrets are the values given for NoEcho parameters, and the parts that they were split into.
-	secrets []string
-	// steps counts the evaluations of the current resource, which references could else multiply without end.
-	steps int
-}
-
-func newStacks(templates []*template, b *build.Builder) *stacks {
-	s := &stacks{b: b, templates: templates}
-	for _, t := range templates {
-		s.secrets = append(s.secrets, t.secrets()...)
-	}
-	for _, secret := range s.secrets {
-		b.Sensitive(secret)
-	}
-	return s
-}
-
-func (s *stacks) all() iter.Seq[resource] {
-	return func(yield func(resource) bool) {
-		for _, t := range s.templates {
-			for id, n := range t.root.Get("Resources").Fields() {
-				if !yield(resource{s, t, id, n}) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// eachResource is all, with the count of steps started anew for each.
-func (s *stacks) eachResource() iter.Seq[resource] {
-	return func(yield func(resource) bool) {
-		for r := range s.all() {
-			s.steps = 0
-			if !yield(r) {
-				return
-			}
-		}
 	}
 }
 
@@ -138,7 +99,7 @@ func (r resource) text(path ...string) string {
 // included returns "true", "false" or unresolved.
 func (r resource) included() string {
 	if name := r.node.Get("Condition").Text(); name != "" {
-		return r.evaluate(r.template, r.template.root.Get("Conditions", name))
+		return r.evaluate(r.template, r.lookUp(r.template.root, "Conditions", name))
 	}
 	return "true"
 }

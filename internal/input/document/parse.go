@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,9 +16,14 @@ import (
 const (
 	maxExpansion = 256 << 20
 	maxDepth     = 1000
+	// maxValues bounds a document's tree, in which each key or value takes some 200 bytes.
+	maxValues = 3_000_000
 )
 
-var errTooDeep = fmt.Errorf("it is nested past the limit of %d levels", maxDepth)
+var (
+	errTooDeep       = fmt.Errorf("it is nested past the limit of %d levels", maxDepth)
+	errTooManyValues = errors.New("a document in it has more than the limit of about 3 million keys and values; split it")
+)
 
 // All yields each document of a YAML or JSON text, and stops after an error, which is an [Error].
 func All(text []byte) iter.Seq2[Node, error] {
@@ -27,21 +33,20 @@ func All(text []byte) iter.Seq2[Node, error] {
 			yieldYAML(text, nil, yield)
 			return
 		}
-		roots, err := jsonDocuments(text)
-		if err != nil {
+		if err := checkJSON(text); err != nil {
 			yieldYAML(text, err, yield)
 			return
 		}
-		for _, root := range roots {
-			if !yield(root, nil) {
-				return
-			}
-		}
+		yieldJSON(text, yield)
 	}
 }
 
 // yieldYAML takes the error of a text that starts as JSON. If it is no YAML either, it is best explained as JSON.
 func yieldYAML(text []byte, asJSON error, yield func(Node, error) bool) {
+	if mayHaveTooManyValues(text) {
+		yield(Node{}, cmp.Or[error](asJSON, &Error{Cause: errTooManyValues.Error()}))
+		return
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for first := true; ; first = false {
 		var document yaml.Node
@@ -64,6 +69,23 @@ func yieldYAML(text []byte, asJSON error, yield func(Node, error) bool) {
 			return
 		}
 	}
+}
+
+// mayHaveTooManyValues goes by the marks that set values apart, since the YAML parser builds a document whole.
+func mayHaveTooManyValues(text []byte) bool {
+	if len(text) <= maxValues {
+		return false
+	}
+	for document := range bytes.SplitSeq(text, []byte("\n---")) {
+		marks := 0
+		for _, mark := range []string{"\n", ": ", "- ", ",", "[", "{"} {
+			marks += bytes.Count(document, []byte(mark))
+		}
+		if marks > maxValues {
+			return true
+		}
+	}
+	return false
 }
 
 func withinLimits(document *yaml.Node) error {

@@ -63,6 +63,11 @@ type group struct {
 	}
 }
 
+var signs = []*regexp.Regexp{regexp.MustCompile(`eksctl\.io\\?/v\d`)}
+
+// Signs implements [build.Format].
+func (*Configs) Signs() []*regexp.Regexp { return signs }
+
 // ReadDocument implements [build.Format].
 func (configs *Configs) ReadDocument(from build.File, root document.Node) (bool, error) {
 	switch {

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -47,7 +48,11 @@ func (k *kustomizations) patches(folder string) []string {
 func patchesIn(folder string) []string {
 	var patches []string
 	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
-		text, err := document.ReadFile(filepath.Join(folder, name))
+		name = filepath.Join(folder, name)
+		if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		text, err := document.ReadFile(name)
 		if err != nil {
 			continue
 		}

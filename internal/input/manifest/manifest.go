@@ -4,6 +4,7 @@ package manifest
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/eks-auth-guard/eks-auth-guard/internal/identity"
@@ -24,10 +25,17 @@ type Manifests struct {
 type write struct {
 	content objects.Content
 	op      identity.EditOp
+	// position is as in [build.File]. Deletions come before all else.
+	position int
 }
 
 // TakesDeletions implements [build.Format].
 func (*Manifests) TakesDeletions() bool { return true }
+
+var signs = []*regexp.Regexp{regexp.MustCompile(`kind["']?\s*:[\s"']*(?i:` + strings.Join(objects.KindNames(), "|") + `)(?:List)?\b`)}
+
+// Signs implements [build.Format].
+func (*Manifests) Signs() []*regexp.Regexp { return signs }
 
 // ReadDocument implements [build.Format].
 func (m *Manifests) ReadDocument(from build.File, root document.Node) (bool, error) {
@@ -72,9 +80,9 @@ func (m *Manifests) readObject(from build.File, object build.Manifest) error {
 		m.skipped++
 		return nil
 	case from.Deletion:
-		m.writes = append(m.writes, write{content, identity.Delete})
+		m.writes = append(m.writes, write{content, identity.Delete, -1})
 	default:
-		m.writes = append(m.writes, write{content, identity.Apply})
+		m.writes = append(m.writes, write{content, identity.Apply, from.Position})
 	}
 	return m.kustomizations.refusePatch(from)
 }
@@ -95,6 +103,7 @@ func (*Manifests) Hint(text []byte) *document.Error {
 // AddTo implements [build.Format].
 func (m *Manifests) AddTo(b *build.Builder) {
 	b.Skip(m.skipped)
+	slices.SortStableFunc(m.writes, func(a, b write) int { return cmp.Compare(a.position, b.position) })
 	for _, w := range m.writes {
 		b.AddObject(w.content, w.op)
 	}

@@ -1,6 +1,7 @@
 package manifest_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,4 +76,18 @@ func TestCheckRefusesAKustomizePatch(t *testing.T) {
 			t.Errorf("%s: got %q, want %q\n%s", kustomization, got, want, output)
 		}
 	}
+}
+
+func TestASecondManifestOfAWSAuthRemovesTheKeysOfTheFirst(t *testing.T) {
+	s, healthy := clitest.NewTranscript(t, "testdata/two-manifests.txt"), clitest.Against(t)
+	roles := clitest.YAMLOf(t, scenario.AWSAuth(scenario.Managed, scenario.Karpenter, scenario.Operator))
+	const users = "{apiVersion: v1, kind: ConfigMap, metadata: {name: aws-auth}, data: {mapUsers: '[]'}}"
+	t.Chdir(t.TempDir())
+	rig.Must(t, errors.Join(os.WriteFile("roles.yaml", []byte(roles), 0o600), os.WriteFile("users.yaml", []byte(users), 0o600)))
+	const lockedOut = "deny role-not-mapped role-not-mapped aws-auth-race admin-access"
+	s.Expect("mapUsers comes second", lockedOut, "", "check", healthy, "roles.yaml", "users.yaml")
+	s.Expect("a folder is applied by name", lockedOut, "", "check", healthy, ".")
+	s.Expect("both are in one stream", lockedOut, roles+"---\n"+users, "check", healthy, "-f", "-")
+	s.Expect("mapRoles comes second", "warn aws-auth-race", "", "check", healthy, "users.yaml", "roles.yaml")
+	s.Expect("both hold the same", "allow", roles, "check", healthy, "roles.yaml", "-")
 }

@@ -116,7 +116,7 @@ func completeClass(class *objects.NodeClass, v values) bool {
 // same, less the sensitive_fields.
 func readKubectlManifest(b *build.Builder, v values) objects.Content {
 	if v.IsUnknown("yaml_body") {
-		if kind := v.Resource.Before().Get("kind").Text(); kind == "" || objects.IsKindName(kind) {
+		if kind := v.Resource.Before().Get("kind").Text(); kind == "" || slices.Contains(objects.KindNames(), kind) {
 			b.AddUnresolved(build.Unresolved{
 				Source: v.source(), Reason: "for " + v.Resource.Address + ", yaml_body is unknown until apply, and may be a node class or aws-auth",
 				Fix: "Give the role a name in place of a prefix, and refer to that; or check again once what it refers to exists.",

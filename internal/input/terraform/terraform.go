@@ -40,6 +40,13 @@ func (p *Plans) ReadFile(from build.File, text []byte) (bool, error) {
 	return true, err
 }
 
+var signs = []*regexp.Regexp{
+	regexp.MustCompile(`resource_changes["']?\s*:`), regexp.MustCompile(`"terraform_version"\s*:`), regexp.MustCompile(`"terraform\.ui"`),
+}
+
+// Signs implements [build.Format].
+func (*Plans) Signs() []*regexp.Regexp { return signs }
+
 // ReadDocument implements [build.Format], for what Terraform writes that is no plan.
 func (*Plans) ReadDocument(_ build.File, root document.Node) (bool, error) {
 	switch {

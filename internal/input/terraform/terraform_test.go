@@ -148,3 +148,24 @@ func TestCheckTellsAnEntrysPrincipalFromOthersInItsMap(t *testing.T) {
 	check("a new resource of another type", "warn not-checked", "aws_iam_service_linked_role.ci", "arn")
 	check("an account is no principal", "deny entry-wrong-type", "aws_organizations_delegated_administrator.ci", "account_id")
 }
+
+func TestAReferenceIsFollowedHoweverLongTheWay(t *testing.T) {
+	var configuration []string
+	changes := []string{
+		changeOf("aws_iam_role.node", `"actions":["no-op"],"after":{"name":"karpenter-node","arn":"`+scenario.IAM+`:role/karpenter-node"}`),
+		changeOf("aws_eks_access_entry.this", `"actions":["create"],"after":{"cluster_name":"demo"},"after_unknown":{"principal_arn":true}`),
+	}
+	previous := "aws_iam_role.node.arn"
+	for i := range 1000 {
+		address := fmt.Sprint("terraform_data.step", i)
+		changes = append(changes, changeOf(address, `"actions":["create"],"after":{},"after_unknown":{"input":true}`))
+		configuration = append(configuration, fmt.Sprintf(`{"address":%q,"expressions":{"input":{"references":[%q,%[2]q]}}}`, address, previous))
+		previous = address + ".input"
+	}
+	entry := fmt.Sprintf(`{"address":"aws_eks_access_entry.this","expressions":{"principal_arn":{"references":[%q]}}}`, previous)
+	plan := planOf(strings.Join(append(configuration, entry), ","), changes...)
+	output, code := clitest.Run(t, plan, "check", clitest.Against(t, scenario.API), "-f", "-")
+	if clitest.Outcome(output, code) != "deny entry-wrong-type" {
+		t.Error(output)
+	}
+}

@@ -5,10 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/eks-auth-guard/eks-auth-guard/internal/input/document"
 )
 
 type configuration struct {
@@ -20,7 +16,7 @@ type configModule struct {
 	Resources []configBlock          `json:"resources"`
 	Calls     map[string]*configCall `json:"module_calls"`
 	Outputs   map[string]struct {
-		Expression jsontext.Value `json:"expression"`
+		Expression *expression `json:"expression"`
 	} `json:"outputs"`
 
 	// byAddress indexes Resources, on first use.
@@ -29,18 +25,18 @@ type configModule struct {
 
 // configBlock is a resource or a provider.
 type configBlock struct {
-	Address     string                    `json:"address"`
-	Provider    string                    `json:"provider_config_key"`
-	Module      string                    `json:"module_address"`
-	Expressions map[string]jsontext.Value `json:"expressions"`
-	ForEach     jsontext.Value            `json:"for_each_expression"`
-	DependsOn   []string                  `json:"depends_on"`
+	Address     string                 `json:"address"`
+	Provider    string                 `json:"provider_config_key"`
+	Module      string                 `json:"module_address"`
+	Expressions map[string]*expression `json:"expressions"`
+	ForEach     *expression            `json:"for_each_expression"`
+	DependsOn   []string               `json:"depends_on"`
 }
 
 type configCall struct {
-	Expressions map[string]jsontext.Value `json:"expressions"`
-	ForEach     jsontext.Value            `json:"for_each_expression"`
-	Module      configModule              `json:"module"`
+	Expressions map[string]*expression `json:"expressions"`
+	ForEach     *expression            `json:"for_each_expression"`
+	Module      configModule           `json:"module"`
 }
 
 // segment is one part of an address, such as module or node["a"].
@@ -109,17 +105,17 @@ func (r *Resource) provider() configBlock { return r.plan.configuration.Provider
 
 // ProviderConstant returns an attribute of the resource's provider, if it is written out.
 func (r *Resource) ProviderConstant(attribute string) string {
-	return document.JSON(r.provider().Expressions[attribute]).Get("constant_value").Text()
+	return r.provider().Expressions[attribute].tree().Get("constant_value").Text()
 }
 
 // References returns what an attribute's expression refers to.
 func (r *Resource) References(attribute string) []string {
-	return references(r.block().Expressions[attribute])
+	return r.block().Expressions[attribute].parsed().references
 }
 
 // RefersToAnything reports whether a value is written as an expression with references, and not left out or written out.
 func (r *Resource) RefersToAnything(path ...string) bool {
-	return document.JSON(r.block().Expressions[path[0]]).Get(path[1:]...).Get("references").Exists()
+	return r.block().Expressions[path[0]].tree().Get(path[1:]...).Get("references").Exists()
 }
 
 // DependsOn returns the test of whether the resource's depends_on covers an address.

@@ -28,6 +28,8 @@ type Plan struct {
 	byType    map[string][]*Resource
 	instances map[blockAddress][]*Resource
 	keyed     map[instanceAddress]*Resource
+
+	traces map[string]*trace
 }
 
 // blockAddress is a module's address and, in it, that of a resource without its key.
@@ -110,6 +112,7 @@ func Parse(text []byte) (*Plan, error) {
 	p := &Plan{
 		Changes: slices.DeleteFunc(from.ResourceChanges, func(r *Resource) bool { return r == nil }), configuration: from.Configuration,
 		byType: map[string][]*Resource{}, instances: map[blockAddress][]*Resource{}, keyed: map[instanceAddress]*Resource{},
+		traces: map[string]*trace{},
 	}
 	for _, r := range p.Changes {
 		r.plan = p

@@ -45,6 +45,8 @@ type Resource struct {
 	} `json:"change"`
 
 	plan *Plan
+	// unknown has the attributes that isUnknown has been asked about.
+	unknown map[string]bool
 }
 
 // Actions returns what the plan does to the resource.
@@ -72,6 +74,17 @@ func (r *Resource) Before() Values {
 // After returns its values as the plan leaves them.
 func (r *Resource) After() Values {
 	return Values{document.JSON(r.Change.After), r, document.JSON(r.Change.AfterUnknown), document.JSON(r.Change.AfterSensitive)}
+}
+
+// isUnknown is After().IsUnknown for a resource that many references may lead to.
+func (r *Resource) isUnknown(attribute string) bool {
+	if r.unknown == nil {
+		r.unknown = map[string]bool{}
+	}
+	if _, asked := r.unknown[attribute]; !asked {
+		r.unknown[attribute] = marked(document.JSON(r.Change.AfterUnknown), []string{attribute})
+	}
+	return r.unknown[attribute]
 }
 
 // IsUnknown reports whether a value, or anything above it, is unknown until apply.

@@ -1,0 +1,89 @@
+package facts
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"golang.org/x/time/rate"
+)
+
+const (
+	// Karpenter draws on the same quotas, so all calls share one limit.
+	callsPerSecond = 80
+	// callBurst has room for a sync of 200 node classes, with two calls for each and their retries.
+	callBurst = 500
+	// reserved is the part of the burst that only reads that decide a verdict may take.
+	reserved = 150
+	// yieldPause is how long any other read waits before it looks again.
+	yieldPause = 20 * time.Millisecond
+)
+
+// priority is the rank of a read under the rate limit.
+type priority int
+
+const (
+	deciding priority = iota
+	bestEffort
+	// background reads also keep to half of the rate.
+	background
+)
+
+type priorityKey struct{}
+
+func priorityOf(ctx context.Context) priority {
+	p, _ := ctx.Value(priorityKey{}).(priority)
+	return p
+}
+
+// turn is how a shared read stands under the rate limit.
+type turn struct {
+	// decides is set once any of its callers' verdicts depends on it.
+	decides atomic.Bool
+	waiting atomic.Bool
+}
+
+type turnKey struct{}
+
+var errOwnRateLimit = errors.New("the guard's own rate limit left no time for it")
+
+type limitedClient struct {
+	next            aws.HTTPClient
+	all, background *rate.Limiter
+}
+
+func newLimitedClient(next aws.HTTPClient) *limitedClient {
+	return &limitedClient{next, rate.NewLimiter(callsPerSecond, callBurst), rate.NewLimiter(callsPerSecond/2, callsPerSecond)}
+}
+
+func (c *limitedClient) Do(request *http.Request) (*http.Response, error) {
+	if err := c.wait(request.Context()); err != nil {
+		return nil, errOwnRateLimit
+	}
+	return c.next.Do(request)
+}
+
+func (c *limitedClient) wait(ctx context.Context) error {
+	t, isShared := ctx.Value(turnKey{}).(*turn)
+	if !isShared {
+		return c.all.Wait(ctx)
+	}
+	t.waiting.Store(true)
+	defer t.waiting.Store(false)
+	if priorityOf(ctx) == background {
+		if err := c.background.Wait(ctx); err != nil {
+			return err
+		}
+	}
+	for !t.decides.Load() && c.all.Tokens() <= reserved {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(yieldPause):
+		}
+	}
+	return c.all.Wait(ctx)
+}

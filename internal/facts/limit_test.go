@@ -1,0 +1,75 @@
+package facts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+type answeringClient struct{}
+
+func (answeringClient) Do(*http.Request) (*http.Response, error) {
+	return &http.Response{Body: http.NoBody}, nil
+}
+
+// limitedReads makes reads through one rate limit, each of which has a tenth of a second.
+type limitedReads struct {
+	t      *testing.T
+	client *limitedClient
+	reads  shared[bool]
+	start  time.Time
+}
+
+func (l *limitedReads) read(key string, p priority) error {
+	ctx, cancel := context.WithTimeout(context.WithValue(l.t.Context(), priorityKey{}, p), 100*time.Millisecond)
+	defer cancel()
+	_, _, err := l.reads.read(ctx, l.start, key, func(ctx context.Context) (bool, error) {
+		response, err := l.client.Do((&http.Request{}).WithContext(ctx))
+		if err != nil {
+			return false, err
+		}
+		return true, response.Body.Close()
+	})
+	return err
+}
+
+// burst returns how many of some reads, made at once, were sent.
+func (l *limitedReads) burst(count int, p priority) int {
+	var sent atomic.Int32
+	var all sync.WaitGroup
+	for i := range count {
+		all.Go(func() {
+			err := l.read(fmt.Sprint(p, i), p)
+			if err == nil {
+				sent.Add(1)
+			} else if !errors.Is(err, errOwnRateLimit) {
+				l.t.Errorf("a read that waited for its turn failed with %v", err)
+			}
+		})
+	}
+	all.Wait()
+	return int(sent.Load())
+}
+
+func TestBestEffortReadsLeaveRoomForThoseThatDecide(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := &limitedReads{t: t, client: newLimitedClient(answeringClient{}), start: time.Now()}
+		if sent := l.burst(1000, bestEffort); sent < callBurst-reserved || sent == 1000 {
+			t.Errorf("%d best-effort reads were sent", sent)
+		}
+		if sent := l.burst(reserved/2, deciding); sent != reserved/2 {
+			t.Errorf("only %d reads that decide were sent", sent)
+		}
+		go func() { _ = l.read("role", bestEffort) }()
+		synctest.Wait()
+		if err := l.read("role", deciding); err != nil {
+			t.Errorf("a read that began as best effort and came to decide: %v", err)
+		}
+	})
+}
