@@ -20,8 +20,8 @@ export RAPID_CHECKS ?= 1000
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
 
-build: ## Build bin/eks-auth-guard
-	go build -ldflags '$(LDFLAGS)' -o bin/eks-auth-guard ./cmd/eks-auth-guard
+build: ## Build bin/eks-auth-guard, as static as a release
+	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/eks-auth-guard ./cmd/eks-auth-guard
 
 install: build ## Install into PREFIX/bin (/usr/local), as a kubectl plugin too
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'

@@ -12,9 +12,9 @@ const (
 	smallBody = 64 << 10
 	// maxReading bounds the larger bodies that are being read. Reading is quick, so the rest wait their turn.
 	maxReading = 16 << 20
-	// maxEditing bounds the text of aws-auth, old and new, that is being judged. It has room for three edits of the largest
-	// ConfigMap, which two cores judge within the API server's timeout. An edit counts as minEdit at least.
-	maxEditing = 6 << 20
+	// maxEditing bounds the text of aws-auth, old and new, that is being judged. It has room for two edits of the largest
+	// ConfigMap, which one core judges within the API server's timeout. An edit counts as minEdit at least.
+	maxEditing = 4 << 20
 	minEdit    = 16 << 10
 )
 

@@ -47,7 +47,8 @@ func outcomeOf(response *admissionv1.AdmissionResponse) string {
 }
 
 func awsAuth(mapRoles, allowUntil string) string {
-	return fmt.Sprintf(`{"metadata":{"name":"aws-auth","annotations":{%q:%q}},"data":{"mapRoles":%q}}`, identity.AllowUntil, allowUntil, mapRoles)
+	return fmt.Sprintf(`{"metadata":{"name":"aws-auth","annotations":{%q:%q}},"data":{"mapRoles":%q}}`,
+		identity.AllowUntil, allowUntil, mapRoles)
 }
 
 func update(old, next string) string {
@@ -170,7 +171,10 @@ func TestWhenTimeRunsOutWhatIsKnownIsSent(t *testing.T) {
 	}{
 		{"a verdict goes without its fixes", anEdit, &denial, "deny [role-not-mapped] Harm.\nFix: Later."},
 		{"an edit with none is refused", anEdit, nil, "deny [busy]"},
-		{"a class with none is not checked", anOddClass, nil, `allow [not-checked] EC2NodeClass "gpu" could not be checked: the guard was too busy`},
+		{
+			"a class with none is not checked", anOddClass, nil,
+			`allow [not-checked] EC2NodeClass "gpu" could not be checked: the guard was too busy`,
+		},
 	} {
 		var in review
 		rig.Must(t, jsonv2.Unmarshal([]byte(reviewOf(c.request)), &in))

@@ -76,7 +76,8 @@ func FuzzSnapshot(f *testing.F) {
 }
 
 func TestWithExitCode2TheVerdictIsUnknown(t *testing.T) {
-	noAWSAuth := clitest.Write(t, "snapshot.json", clitest.SnapshotOf(t, scenario.Build(scenario.Failing("kubernetes:aws-auth", fakeaws.Down))))
+	unreadable := scenario.Build(scenario.Failing("kubernetes:aws-auth", fakeaws.Down))
+	noAWSAuth := clitest.Write(t, "snapshot.json", clitest.SnapshotOf(t, unreadable))
 	for name, arguments := range map[string][]string{
 		"a failed read in an audit": {"audit", "--snapshot", noAWSAuth},
 		"a failed read in a check":  {"check", "--snapshot", noAWSAuth, "-f", "-"},

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -26,7 +27,7 @@ import (
 const defaultName = "eks-auth-guard"
 
 // gcPercent trades a little CPU for memory: the heap of a large cluster is mostly its cache of Nodes.
-const gcPercent = 70
+const gcPercent = 30
 
 type serveFlags struct {
 	server.Options
@@ -79,6 +80,7 @@ func serve(ctx context.Context, c *common, f *serveFlags) error {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
+	runtime.MemProfileRate = 0 // The libraries link the heap profiler, whose tables nothing reads.
 	if f.Webhook.LookupTimeout <= 0 || f.AuditInterval < 0 || f.newRoleGrace < 0 {
 		return errors.New("--lookup-timeout must be above 0, and --audit-interval and --new-role-grace not below it")
 	}

@@ -43,10 +43,12 @@ func (c *Comparison) findDroppedRoles() {
 		}
 	}
 	for _, role := range c.touched {
-		entry, mapping := c.entryChanges[role], c.before.MappingConsumer(role)
 		// A warning on nodes that are leaving implies that no others are harmed, which failed reads leave open.
 		explained := staying[role] || c.LosesLastGroup(role) || c.broken[role] && len(c.inventoryAfter().FailedReads) == 0
-		if role.IsRole() && !explained && (entry != nil || mapping != nil) {
+		if !role.IsRole() || explained {
+			continue
+		}
+		if entry, mapping := c.entryChanges[role], c.before.MappingConsumer(role); entry != nil || mapping != nil {
 			c.judgeDroppedRole(role, mapping, entry)
 		}
 	}

@@ -31,10 +31,11 @@ func TestAnExpiredSignaturePointsToTheClock(t *testing.T) {
 func TestAnExpiredSingleSignOnPointsToLoggingIn(t *testing.T) {
 	const account = "sso_account_id = 111122223333\nsso_role_name = Admin\n"
 	const portal = "sso_start_url = https://sso.example\nsso_region = eu-west-1\n"
+	const chained = "[default]\nrole_arn = arn:aws:iam::111122223333:role/r\nsource_profile = ops\n"
 	for name, config := range map[string]string{
 		"a session":            "[profile ops]\nsso_session = s\n" + account + "[sso-session s]\n" + portal,
 		"the older form":       "[profile ops]\n" + account + portal,
-		"a role on top of one": "[default]\nrole_arn = arn:aws:iam::111122223333:role/r\nsource_profile = ops\n[profile ops]\n" + account + portal,
+		"a role on top of one": chained + "[profile ops]\n" + account + portal,
 	} {
 		t.Run(name, func(t *testing.T) {
 			home := t.TempDir()

@@ -41,7 +41,17 @@ func (p *Parser) Parse(ctx context.Context, key, text string) (*identity.Section
 	if section := p.use(key, text, nil); section != nil {
 		return section, nil
 	}
-	return p.use(key, text, identity.ParseSection(key, text, identity.Placement{})), nil
+	return p.use(key, text, p.latest(key).Reparse(text)), nil
+}
+
+// latest returns the section of a key that was last used, which in an edit is the stored one, or else an empty section.
+func (p *Parser) latest(key string) *identity.Section {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.IndexFunc(p.recent, func(s *identity.Section) bool { return s.Key == key }); i >= 0 {
+		return p.recent[i]
+	}
+	return &identity.Section{Key: key}
 }
 
 // use moves a cached text to the front and returns it. If there is none, it does so with parsed, if given.

@@ -11,7 +11,9 @@ import (
 
 // firstDecided reads a fact in one way and, if that is slow or leaves it undecided, in another too.
 // If neither decides it, the result has the first failure.
-func firstDecided[T any](ctx context.Context, headStart time.Duration, first, second func(context.Context) identity.Fact[T]) identity.Fact[T] {
+func firstDecided[T any](
+	ctx context.Context, headStart time.Duration, first, second func(context.Context) identity.Fact[T],
+) identity.Fact[T] {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	answers := make(chan identity.Fact[T], 2)

@@ -128,7 +128,8 @@ func TestAutoModesInstancesAreSeen(t *testing.T) {
 	account, id := fakeaws.NewAccount(), fakeaws.InstanceID(1)
 	account.Instances[id] = fakeaws.Instance{Profile: "auto", Managed: true}
 	reader, _ := readerOf(t, account)
-	if got := settle(t, reader, Options{}, func(v identity.View) { identity.InstanceFact.Ask(v, id) }).Instances[id]; got.Value.Profile != "auto" {
+	got := settle(t, reader, Options{}, func(v identity.View) { identity.InstanceFact.Ask(v, id) }).Instances[id]
+	if got.Value.Profile != "auto" {
 		t.Errorf("got %+v", got)
 	}
 }

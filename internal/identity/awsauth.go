@@ -157,6 +157,9 @@ func (a *AWSAuth) changedSince(old *AWSAuth, partition string) []Principal {
 
 // sameMappings ignores an item written twice in a row, as eksctl does.
 func sameMappings(a, b []*Mapping) bool {
+	if len(a) == 1 && len(b) == 1 {
+		return a[0].Same(b[0])
+	}
 	return slices.EqualFunc(a, b, (*Mapping).Same) || slices.EqualFunc(
 		slices.CompactFunc(slices.Clone(a), (*Mapping).Same), slices.CompactFunc(slices.Clone(b), (*Mapping).Same), (*Mapping).Same)
 }

@@ -169,7 +169,10 @@ func NodeConsumer(node string, role ARN) *Consumer {
 }
 
 func groupConsumer(group Group) *Consumer {
-	c := &Consumer{Kind: group.Kind.ConsumerKind(), Name: group.Name, ID: group.ID(), Source: group.Source, Needs: group.Needs(), Group: &group}
+	c := &Consumer{
+		Kind: group.Kind.ConsumerKind(), Name: group.Name, ID: group.ID(),
+		Source: group.Source, Needs: group.Needs(), Group: &group,
+	}
 	c.setRole(group.RoleARN)
 	return c
 }

@@ -63,7 +63,8 @@ func (s *Section) looksPlain() bool {
 			return false
 		}
 	}
-	return arns == 0 && usernames == 0 && groups == 0 && !strings.Contains(text, "\n---")
+	hasKeyWithoutColon := strings.Contains(text, "? ")
+	return arns == 0 && usernames == 0 && groups == 0 && !hasKeyWithoutColon && !strings.Contains(text, "\n---")
 }
 
 func (s *Section) findIgnored() []IgnoredPart {

@@ -70,6 +70,9 @@ func (m *Mapping) Same(other *Mapping) bool {
 
 // Among returns the test of whether a mapping means the same as one in a list. A role may have thousands.
 func Among(list []*Mapping) func(*Mapping) bool {
+	if len(list) == 1 {
+		return list[0].Same
+	}
 	byMeaning := make(map[string]bool, len(list))
 	for _, m := range list {
 		byMeaning[m.meaning()] = true

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/sirupsen/logrus"
-	yaml "go.yaml.in/yaml/v3"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/aws-iam-authenticator/pkg/config"
 	"sigs.k8s.io/aws-iam-authenticator/pkg/mapper/configmap"
@@ -40,7 +39,9 @@ type Section struct {
 	invalidARNs []*Mapping
 	// byName gives the mappings by the lower-cased name that they seem meant for. Few changes need it.
 	byName func() map[string][]*Mapping
-	// itemLines gives the line on which each item starts. That takes a second parse, which only a message needs.
+	// starts has the itemStarts of a plain list that the authenticator reads whole. It is nil for any other text.
+	starts []int
+	// itemLines gives the line on which each item starts, which only a message needs.
 	itemLines func() []int
 }
 
@@ -58,7 +59,8 @@ var silenceAuthenticator = sync.OnceFunc(func() {
 
 // ParseSection reads one key of aws-auth with the authenticator's own parser.
 func ParseSection(key, text string, at Placement) *Section {
-	s := &Section{Key: key, Text: text, Placement: at, itemLines: sync.OnceValue(func() []int { return linesOfItems(firstDocument(text)) })}
+	s := &Section{Key: key, Text: text, Placement: at}
+	s.itemLines = sync.OnceValue(s.findItemLines)
 	if key != MapRoles && key != MapUsers && key != MapAccounts {
 		return s
 	}
@@ -92,6 +94,9 @@ func ParseSection(key, text string, at Placement) *Section {
 	s.index()
 	if s.Unreadable == nil && (err != nil || !s.looksPlain()) {
 		s.Ignored = s.findIgnored()
+	}
+	if starts := itemStarts(text); err == nil && len(s.Ignored) == 0 && len(starts) == len(s.Mappings)+1 {
+		s.starts = starts
 	}
 	return s
 }
@@ -165,7 +170,7 @@ func (s *Section) Named(name string) []*Mapping {
 // with returns a copy that holds other mappings. Those that were parsed keep their place in the old text.
 func (s *Section) with(mappings []*Mapping) *Section {
 	edited := *s
-	edited.Mappings = mappings
+	edited.Mappings, edited.starts = mappings, nil
 	edited.index()
 	return &edited
 }
@@ -173,31 +178,4 @@ func (s *Section) with(mappings []*Mapping) *Section {
 func anyPartition(p Principal) Principal {
 	p.Partition = ""
 	return p
-}
-
-func firstDocument(text string) *yaml.Node {
-	var document yaml.Node
-	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 {
-		return nil
-	}
-	return document.Content[0]
-}
-
-// lineOf returns the line on which an item starts, or 0.
-func (s *Section) lineOf(index int) int {
-	if lines := s.itemLines(); index >= 0 && index < len(lines) {
-		return lines[index]
-	}
-	return 0
-}
-
-func linesOfItems(root *yaml.Node) []int {
-	if root == nil || root.Kind != yaml.SequenceNode {
-		return nil
-	}
-	lines := make([]int, len(root.Content))
-	for i, item := range root.Content {
-		lines[i] = item.Line
-	}
-	return lines
 }

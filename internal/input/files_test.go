@@ -29,7 +29,7 @@ func TestASearchFollowsLinksAndOpensOnlyFiles(t *testing.T) {
 		{"a linked folder", []func() error{link(filepath.Dir(class), "common")}, "common/class.yaml:6"},
 		{"a linked file", []func() error{link(class, "a.yaml")}, "a.yaml:6"},
 		{"a folder that is also linked", []func() error{own, link("real", "alias")}, "real/a.yaml:6"},
-		{"links in a loop", []func() error{own, link("..", "real/up"), link("/", "root"), link("b", "a"), link("a", "b")}, "Checked 1 node class"},
+		{"looping links", []func() error{own, link("..", "real/up"), link("/", "root"), link("b", "a"), link("a", "b")}, "Checked 1 node class"},
 		{"a FIFO", []func() error{own, pipe("pipe.json")}, "skipped 1 unchanged"},
 		{"a link to a device", []func() error{own, link("/dev/zero", "zero.yaml")}, "skipped 1 unchanged"},
 		{"a FIFO for a kustomization", []func() error{own, pipe("Kustomization")}, "Checked 1 node class"},

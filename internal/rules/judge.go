@@ -132,13 +132,10 @@ func (r *runner) holds(s supersession) bool {
 
 // check returns a rule's findings as the operator's settings and the exemptions leave them.
 func (r *runner) check(rule *Rule) []finding.Finding {
-	var findings []finding.Finding
-	for _, f := range rule.check(r.evidence) {
-		f.Rule = rule.ID
-		weighed := f.Weighed(r.evidence.policy.Overrides, r.evidence.policy.Exemption)
-		if weighed.Severity != finding.Off {
-			findings = append(findings, weighed)
-		}
+	findings := rule.check(r.evidence)
+	for i := range findings {
+		findings[i].Rule = rule.ID
+		findings[i] = findings[i].Weighed(r.evidence.policy.Overrides, r.evidence.policy.Exemption)
 	}
-	return findings
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Severity == finding.Off })
 }

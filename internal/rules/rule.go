@@ -86,8 +86,9 @@ func (e evidence) lockedOutRoles(reason identity.Cause) string {
 // eachBreakage returns the check that makes one finding of each breakage with a cause.
 func eachBreakage(cause identity.Cause, fixFor func(*compare.Comparison, compare.Breakage) fix.Fix) func(evidence) []finding.Finding {
 	return func(e evidence) []finding.Finding {
-		var findings []finding.Finding
-		for _, b := range e.BreakagesOf(cause) {
+		breakages := e.BreakagesOf(cause)
+		findings := make([]finding.Finding, 0, len(breakages))
+		for _, b := range breakages {
 			f := explain.Breakage(e.Comparison, e.diagnosis, b, e.causeOf(b))
 			f.Fix = fix.Advice("There was no time to work it out here. eks-auth-guard check prints it.")
 			f.FindFix = func() fix.Fix { return fixFor(e.Comparison, b) }

@@ -40,7 +40,8 @@ func TestUnrelatedExportsLeaveAVerdictAsItIs(t *testing.T) {
 		"  Role: {Value: '" + scenario.IAM + ":role/karpenter-node', Export: {Name: role}}\n---\n" +
 		"Resources: {Entry: {Type: 'AWS::EKS::AccessEntry', Properties: {ClusterName: demo, " +
 		"PrincipalArn: !Join ['', [" + imports.String() + "!ImportValue role]]}}}"
-	if output, code := clitest.Run(t, stacks, "check", clitest.Against(t, scenario.Both), "-f", "-"); clitest.Outcome(output, code) != "deny entry-wrong-type" {
+	output, code := clitest.Run(t, stacks, "check", clitest.Against(t, scenario.Both), "-f", "-")
+	if clitest.Outcome(output, code) != "deny entry-wrong-type" {
 		t.Error(output)
 	}
 }
