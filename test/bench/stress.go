@@ -54,7 +54,7 @@ func burstOfClasses(fault string, spoil func(w *scenario.World, role string)) er
 		}
 		fmt.Printf("%d bursts of 200 classes, 20 with %s: harmful %v, safe %v; the slowest answer in %.1f s, at most %d AWS calls\n",
 			rounds, fault, harmful, safe, slowest.Seconds(), calls)
-		if safe["denied"] > 0 || harmful["allowed"] > 0 {
+		if safe["denied"] > 0 || harmful["allowed"]+harmful["warned"] > 0 {
 			return errors.New("a verdict was wrong")
 		}
 		return nil
