@@ -1,12 +1,12 @@
 package input
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +21,7 @@ type search struct {
 	searched map[string]bool
 	// links are those that have been met and not yet followed.
 	links []string
-	// skipped counts the candidates that are no regular files. Opening a FIFO would wait for ever.
+	// skipped counts the links that cannot be followed, and the candidates that are no regular files: a FIFO would never end.
 	skipped  int
 	problems []error
 }
@@ -30,7 +30,7 @@ type search struct {
 func find(paths []string) ([]build.File, int, error) {
 	s := &search{files: map[string]build.File{}, searched: map[string]bool{}}
 	for position, given := range paths {
-		given = filepath.Clean(given)
+		given = tidy(given)
 		info, err := os.Stat(given)
 		switch {
 		case given == Stdin:
@@ -42,8 +42,21 @@ func find(paths []string) ([]build.File, int, error) {
 			s.files[realPath(given)] = build.File{Name: given, Named: true, Position: position}
 		}
 	}
-	files := slices.SortedFunc(maps.Values(s.files), func(a, b build.File) int { return cmp.Compare(a.Name, b.Name) })
+	files := slices.SortedFunc(maps.Values(s.files), inWalkOrder)
 	return files, s.skipped, errors.Join(s.problems...)
+}
+
+// inWalkOrder sorts files as kubectl meets them: by name within each folder, a subfolder's files in that subfolder's place.
+func inWalkOrder(a, b build.File) int { return slices.Compare(partsOf(a.Name), partsOf(b.Name)) }
+
+func partsOf(name string) []string { return strings.Split(filepath.ToSlash(name), "/") }
+
+// tidy cleans a path. After a link, ".." leads to the parent of the link's target, which the path's text does not show.
+func tidy(given string) string {
+	if resolved, err := filepath.EvalSymlinks(given); err == nil && slices.Contains(partsOf(given), "..") {
+		return resolved
+	}
+	return filepath.Clean(given)
 }
 
 // realPath returns a path with no links in it, or the path itself if it leads nowhere. Reading it then gives the error.
@@ -81,7 +94,11 @@ func (s *search) followLinks(position int) {
 	for len(s.links) > 0 {
 		link := s.links[0]
 		s.links = s.links[1:]
-		if isLoop := contains(realPath(link), realPath(filepath.Dir(link))); !isLoop {
+		_, err := os.Stat(link)
+		leadsNowhere := err != nil && !isCandidate(link) // For a candidate, reading it gives the error.
+		if isLoop := contains(realPath(link), realPath(filepath.Dir(link))); isLoop || leadsNowhere {
+			s.skipped++
+		} else {
 			s.visit(link, position)
 		}
 	}
@@ -91,7 +108,7 @@ func (s *search) visit(name string, position int) {
 	info, err := os.Stat(name)
 	switch {
 	case err == nil && info.IsDir():
-		if !isClutter(filepath.Base(name)) {
+		if !isClutter(name) {
 			s.folder(name, position)
 		}
 	case !isCandidate(name):
@@ -116,9 +133,12 @@ func contains(outer, inner string) bool {
 }
 
 // isClutter reports whether a folder is hidden, or holds dependencies or CDK's assets.
-func isClutter(name string) bool {
-	return strings.HasPrefix(name, ".") || name == "node_modules" || strings.HasPrefix(name, "asset.")
+func isClutter(folder string) bool {
+	name := filepath.Base(folder)
+	return strings.HasPrefix(name, ".") || name == "node_modules" || cdkAsset.MatchString(name)
 }
+
+var cdkAsset = regexp.MustCompile(`^asset\.[0-9a-f]+(\.|$)`)
 
 var extensions = []string{".yaml", ".yml", ".json", ".template"}
 

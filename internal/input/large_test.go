@@ -25,6 +25,7 @@ func TestALargeFileIsParsedOnlyIfItMayHoldSomethingToCheck(t *testing.T) {
 	auth := clitest.YAMLOf(t, scenario.AWSAuth(scenario.Managed, scenario.Operator))
 	for _, small := range []string{
 		clitest.ClassYAML, auth, entry, eksctl, strings.ReplaceAll(entry, "\n", "\r\n"), strings.Replace(auth, "kind: ", "'kind' :\n  ", 1),
+		strings.Replace(auth, "kind: ", "kind: &k !!str # note\n  ", 1), strings.Replace(auth, "kind: ", "kind: >-\n  ", 1),
 		"{kind: EC2NodeClassList, apiVersion: karpenter.k8s.aws/v1, items: [{metadata: {name: gpu}, spec: {role: gpu-node}}]}",
 	} {
 		want := clitest.Outcome(clitest.Run(t, small, "check", healthy, "-f", "-"))

@@ -32,7 +32,12 @@ type write struct {
 // TakesDeletions implements [build.Format].
 func (*Manifests) TakesDeletions() bool { return true }
 
-var signs = []*regexp.Regexp{regexp.MustCompile(`kind["']?\s*:[\s"']*(?i:` + strings.Join(objects.KindNames(), "|") + `)(?:List)?\b`)}
+// beforeAValue is what YAML lets stand between a colon and its text: space, a quote, a tag, an anchor, a block's mark, a comment.
+const beforeAValue = `(?:[\s"']|[!&|>]\S*\s|#.*\n)*`
+
+var signs = []*regexp.Regexp{
+	regexp.MustCompile(`kind["']?\s*:` + beforeAValue + `(?i:` + strings.Join(objects.KindNames(), "|") + `)(?:List)?\b`),
+}
 
 // Signs implements [build.Format].
 func (*Manifests) Signs() []*regexp.Regexp { return signs }
