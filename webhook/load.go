@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"net/http"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -16,6 +17,8 @@ const (
 	// ConfigMap, which one core judges within the API server's timeout. An edit counts as minEdit at least.
 	maxEditing = 4 << 20
 	minEdit    = 16 << 10
+	// minItem is what an item counts as at least: judging a very short one takes as much memory as judging any.
+	minItem = 64
 )
 
 // load bounds the bytes in flight, and with them the guard's memory and the time that it takes over a request.
@@ -52,6 +55,18 @@ func (l load) admit(q *request) (release func(), admitted bool) {
 	if !q.isOfAWSAuth() {
 		return func() {}, true
 	}
-	size := min(max(q.dataSize(), minEdit), maxEditing)
+	size := min(max(costOf(q), minEdit), maxEditing)
 	return func() { l.editing.Release(size) }, l.editing.TryAcquire(size)
+}
+
+// costOf weighs the texts in both versions of a ConfigMap, in bytes.
+func costOf(q *request) int64 {
+	cost := 0
+	for _, object := range q.objects() {
+		for _, text := range object.Data {
+			items := strings.Count(text, "- ") + strings.Count(text, "},")
+			cost += max(len(text), items*minItem)
+		}
+	}
+	return int64(cost)
 }

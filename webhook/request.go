@@ -69,17 +69,6 @@ func (q *request) changesNothing() bool {
 
 func (q *request) isOfAWSAuth() bool { return q.guardedKind() == objects.AWSAuthKind }
 
-// dataSize is the length of the texts in both versions of a ConfigMap.
-func (q *request) dataSize() int64 {
-	var size int64
-	for _, object := range q.objects() {
-		for _, text := range object.Data {
-			size += int64(len(text))
-		}
-	}
-	return size
-}
-
 // objects returns the stored and the new object, or the one that there is.
 func (q *request) objects() []*objects.Object {
 	return slices.DeleteFunc([]*objects.Object{q.OldObject, q.Object}, func(o *objects.Object) bool { return o == nil })

@@ -130,6 +130,20 @@ func TestAnEditThatThereIsNoRoomForIsRefusedUnlessItMustPass(t *testing.T) {
 	}
 }
 
+func TestManyShortItemsTakeMoreRoomThanTheirText(t *testing.T) {
+	const count = maxEditing / minItem
+	for text, wantBusy := range map[string]bool{
+		strings.Repeat("- {}\n", count): true, "[" + strings.Repeat("{},", count) + "]": true, strings.Repeat("#note", count): false,
+	} {
+		g := guardOf(Options{})
+		rig.Must(t, g.editing.Acquire(t.Context(), minEdit))
+		got := outcomeOf(answerTo(t, g, update(awsAuth("[]", ""), awsAuth(text, ""))))
+		if strings.Contains(got, "[busy]") != wantBusy {
+			t.Errorf("%.10q: got %s", text, got)
+		}
+	}
+}
+
 func TestRoomIsGivenBackHoweverARequestEnds(t *testing.T) {
 	g := guardOf(Options{})
 	large := strings.Repeat("#", smallBody)
