@@ -27,6 +27,7 @@ const callTimeout = 8 * time.Second
 type AWS struct {
 	// brief are for admission, which has seconds. patient wait for AWS's throttling to pass.
 	brief, patient *clients
+	limit          *limitedClient
 }
 
 // clients are concrete types: behind interfaces the linker would keep every operation.
@@ -61,13 +62,14 @@ func NewAWS(config aws.Config, observe CallObserver) *AWS {
 	if config.HTTPClient == nil {
 		config.HTTPClient = awshttp.NewBuildableClient()
 	}
-	config.HTTPClient = newLimitedClient(config.HTTPClient)
+	limit := newLimitedClient(config.HTTPClient)
+	config.HTTPClient = limit
 	config.APIOptions = append(slices.Clip(config.APIOptions), func(stack *middleware.Stack) error {
 		return errors.Join(
 			stack.Initialize.Add(middleware.InitializeMiddlewareFunc("observe", observed(observe)), middleware.After),
 			stack.Finalize.Add(middleware.FinalizeMiddlewareFunc("timeout", boundAttempt), middleware.After))
 	})
-	return &AWS{brief: newClients(config, newBriefRetryer), patient: newClients(config, newPatientRetryer)}
+	return &AWS{brief: newClients(config, newBriefRetryer), patient: newClients(config, newPatientRetryer), limit: limit}
 }
 
 func newClients(config aws.Config, retryer func() aws.Retryer) *clients {

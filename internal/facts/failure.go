@@ -82,7 +82,7 @@ func (s *Session) awsFailure(action string, err error) identity.Failure {
 			f.Fix = "Allow " + action + " to the guard's IAM role, in its own policy and in the key's."
 		}
 	case identity.CodeOwnRateLimit:
-		f.Reason, f.Fix = action+" was not sent: "+errOwnRateLimit.Error(), "Try again in a moment."
+		f.Reason, f.Fix = action+" was not answered: "+errOwnRateLimit.Error(), "Try again in a moment."
 	case "ExpiredToken", "ExpiredTokenException", "InvalidClientTokenId", "UnrecognizedClientException",
 		"AuthFailure", "SignatureDoesNotMatch", "InvalidSignatureException":
 		f.Reason = "AWS rejected the credentials for " + action + " (" + f.Code + ")"

@@ -53,10 +53,14 @@ var errOwnRateLimit = errors.New("the guard's own rate limit left no time for it
 type limitedClient struct {
 	next            aws.HTTPClient
 	all, background *rate.Limiter
+	// usedUpAt is when a call last found the limit used up, in Unix nanoseconds.
+	usedUpAt atomic.Int64
 }
 
 func newLimitedClient(next aws.HTTPClient) *limitedClient {
-	return &limitedClient{next, rate.NewLimiter(callsPerSecond, callBurst), rate.NewLimiter(callsPerSecond/2, callsPerSecond)}
+	return &limitedClient{
+		next: next, all: rate.NewLimiter(callsPerSecond, callBurst), background: rate.NewLimiter(callsPerSecond/2, callsPerSecond),
+	}
 }
 
 func (c *limitedClient) Do(request *http.Request) (*http.Response, error) {
@@ -85,5 +89,17 @@ func (c *limitedClient) wait(ctx context.Context) error {
 		case <-time.After(yieldPause):
 		}
 	}
+	if c.all.Tokens() < 1 {
+		c.usedUpAt.Store(time.Now().UnixNano())
+	}
 	return c.all.Wait(ctx)
+}
+
+// blame returns the cause of a read's failure. If the limit held calls back since its request arrived, then a read that
+// ran out of time was sent late or never, and the network is not at fault.
+func (c *limitedClient) blame(err error, arrived time.Time) error {
+	if errors.Is(err, context.DeadlineExceeded) && time.Unix(0, c.usedUpAt.Load()).After(arrived) {
+		return errOwnRateLimit
+	}
+	return err
 }

@@ -73,3 +73,23 @@ func TestBestEffortReadsLeaveRoomForThoseThatDecide(t *testing.T) {
 		}
 	})
 }
+
+func TestATimeoutIsBlamedOnTheLimitOnlyIfThatHeldCallsBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := &limitedReads{t: t, client: newLimitedClient(answeringClient{}), start: time.Now()}
+		arrived := l.start.Add(-time.Millisecond)
+		isBlamed := func(err error) bool { return errors.Is(l.client.blame(err, arrived), errOwnRateLimit) }
+		l.burst(callBurst/2, deciding)
+		if isBlamed(context.DeadlineExceeded) {
+			t.Error("it is blamed while it has room")
+		}
+		l.burst(2*callBurst, deciding)
+		if !isBlamed(context.DeadlineExceeded) || isBlamed(nil) || isBlamed(http.ErrSchemeMismatch) {
+			t.Error("once used up, it must be blamed for a timeout and nothing else")
+		}
+		arrived = time.Now().Add(time.Second)
+		if isBlamed(context.DeadlineExceeded) {
+			t.Error("it is blamed for a request that came later")
+		}
+	})
+}

@@ -79,7 +79,8 @@ func call[T any](
 	ctx context.Context, s *Session, reads *shared[T], action, key string, fetch func(context.Context) (T, error),
 ) (T, time.Time, error) {
 	if !s.isPatient() {
-		return reads.read(ctx, s.Arrived, action+" "+key, fetch)
+		value, at, err := reads.read(ctx, s.Arrived, action+" "+key, fetch)
+		return value, at, s.clients.limit.blame(err, s.Arrived)
 	}
 	service, _, _ := strings.Cut(action, ":")
 	if _, down := s.timedOut.Load(service); down {
