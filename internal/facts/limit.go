@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"golang.org/x/time/rate"
 )
 
@@ -18,6 +19,9 @@ const (
 	callBurst = 500
 	// reserved is the part of the burst that only reads that decide a verdict may take.
 	reserved = 150
+	// listsPerSecond is an allowance beside the limit for listing entries. One list settles many roles, so it must not
+	// wait behind the reads of single ones.
+	listsPerSecond = 10
 	// yieldPause is how long any other read waits before it looks again.
 	yieldPause = 20 * time.Millisecond
 )
@@ -51,8 +55,8 @@ type turnKey struct{}
 var errOwnRateLimit = errors.New("the guard's own rate limit left no time for it")
 
 type limitedClient struct {
-	next            aws.HTTPClient
-	all, background *rate.Limiter
+	next                   aws.HTTPClient
+	all, background, lists *rate.Limiter
 	// usedUpAt is when a call last found the limit used up, in Unix nanoseconds.
 	usedUpAt atomic.Int64
 }
@@ -60,6 +64,7 @@ type limitedClient struct {
 func newLimitedClient(next aws.HTTPClient) *limitedClient {
 	return &limitedClient{
 		next: next, all: rate.NewLimiter(callsPerSecond, callBurst), background: rate.NewLimiter(callsPerSecond/2, callsPerSecond),
+		lists: rate.NewLimiter(listsPerSecond, 2*listsPerSecond),
 	}
 }
 
@@ -74,6 +79,9 @@ func (c *limitedClient) wait(ctx context.Context) error {
 	t, isShared := ctx.Value(turnKey{}).(*turn)
 	if !isShared {
 		return c.all.Wait(ctx)
+	}
+	if t.decides.Load() && awsmiddleware.GetOperationName(ctx) == "ListAccessEntries" && c.lists.Allow() {
+		return nil
 	}
 	t.waiting.Store(true)
 	defer t.waiting.Store(false)

@@ -10,12 +10,15 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eks"
 )
 
 type answeringClient struct{}
 
 func (answeringClient) Do(*http.Request) (*http.Response, error) {
-	return &http.Response{Body: http.NoBody}, nil
+	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
 }
 
 // limitedReads makes reads through one rate limit, each of which has a tenth of a second.
@@ -90,6 +93,23 @@ func TestATimeoutIsBlamedOnTheLimitOnlyIfThatHeldCallsBack(t *testing.T) {
 		arrived = time.Now().Add(time.Second)
 		if isBlamed(context.DeadlineExceeded) {
 			t.Error("it is blamed for a request that came later")
+		}
+	})
+}
+
+func TestAListOfEntriesDoesNotWaitBehindOtherReads(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		limit := newLimitedClient(answeringClient{})
+		limit.all.ReserveN(time.Now(), callBurst)
+		client := eks.NewFromConfig(aws.Config{Region: "eu-west-1", HTTPClient: limit})
+		deciding := &turn{}
+		deciding.decides.Store(true)
+		ctx, start := context.WithValue(t.Context(), turnKey{}, deciding), time.Now()
+		if _, err := client.ListAccessEntries(ctx, &eks.ListAccessEntriesInput{ClusterName: new("demo")}); err != nil || time.Since(start) > 0 {
+			t.Errorf("a list waited for %v: %v", time.Since(start), err)
+		}
+		if _, err := client.ListNodegroups(ctx, &eks.ListNodegroupsInput{ClusterName: new("demo")}); err != nil || time.Since(start) == 0 {
+			t.Errorf("another read did not wait: %v", err)
 		}
 	})
 }

@@ -26,6 +26,7 @@ func TestALargeFileIsParsedOnlyIfItMayHoldSomethingToCheck(t *testing.T) {
 	for _, small := range []string{
 		clitest.ClassYAML, auth, entry, eksctl, strings.ReplaceAll(entry, "\n", "\r\n"), strings.Replace(auth, "kind: ", "'kind' :\n  ", 1),
 		strings.Replace(auth, "kind: ", "kind: &k !!str # note\n  ", 1), strings.Replace(auth, "kind: ", "kind: >-\n  ", 1),
+		"x: &k ConfigMap\n" + strings.Replace(auth, "kind: ConfigMap", "kind: *k", 1), strings.Replace(auth, "ConfigMap", `"Config\x4dap"`, 1),
 		"{kind: EC2NodeClassList, apiVersion: karpenter.k8s.aws/v1, items: [{metadata: {name: gpu}, spec: {role: gpu-node}}]}",
 	} {
 		want := clitest.Outcome(clitest.Run(t, small, "check", healthy, "-f", "-"))

@@ -36,6 +36,7 @@ func (*Manifests) TakesDeletions() bool { return true }
 const beforeAValue = `(?:[\s"']|[!&|>]\S*\s|#.*\n)*`
 
 var signs = []*regexp.Regexp{
+	regexp.MustCompile(`kind["']?\s*:\s*(?:\*\w|"\w*\\[uxU])`), // An alias or an escape may stand for any kind.
 	regexp.MustCompile(`kind["']?\s*:` + beforeAValue + `(?i:` + strings.Join(objects.KindNames(), "|") + `)(?:List)?\b`),
 }
 
